@@ -1,5 +1,6 @@
 """Many tables in one call: results in input order, a folder each, and a bad file reported while the rest finish."""
 
+import csv
 import os
 import re
 from collections.abc import Sequence
@@ -16,7 +17,8 @@ from diagcli.cli.outcome import Outcome, work_out
 from diagcli.cli.runner import print_table, remark
 from diagcli.cli.workers import in_order
 from diagcli.errors import DiagError, FileError, UsageError, counted, unexpected
-from diagcli.files.folder import MANIFEST, Identity, check_replaceable_names, publish
+from diagcli.files.cells import clean
+from diagcli.files.folder import EARLIER, MANIFEST, Identity, check_replaceable_names, holds_another_input, publish
 from diagcli.files.formats import table_text
 from diagcli.files.source import STDIN, Source
 from diagcli.jobs import Job
@@ -36,8 +38,11 @@ def attempt(job: Job, output: Output, threads: int, source: Source) -> Outcome |
         return error.with_traceback(None) if isinstance(error, DiagError) else FileError(source.name, unexpected(error))
 
 
-def folder_names(paths: Sequence[str]) -> list[str]:
-    """The file's name without its ending; where that is shared, with the folders that tell the files apart."""
+def folder_names(paths: Sequence[str], out: Path | None = None) -> list[str]:
+    """The file's name without its ending; where that is shared, with the folders that tell the files apart.
+
+    A folder of `out` that holds the results of another table is passed over.
+    """
     stems = [
         re.sub(r"(?i)(?<=.)(\.(csv|tsv|txt|xlsx|gct))?(\.gz)?$", "", Path(path).name) if path != STDIN else "stdin"
         for path in paths
@@ -46,12 +51,12 @@ def folder_names(paths: Sequence[str]) -> list[str]:
     for stem, path in zip(stems, paths, strict=True):
         sharing.setdefault(stem.casefold(), []).append(os.path.dirname(os.path.abspath(path)))
     common = {stem: os.path.commonpath(folders) for stem, folders in sharing.items()}
-    names, taken = [], {SUMMARY, MANIFEST}
+    names, taken = [], {SUMMARY, MANIFEST, EARLIER}
     for stem, path in zip(stems, paths, strict=True):
         parents = Path(os.path.abspath(path)).parent.relative_to(common[stem.casefold()]).parts
         name = base = "-".join([*parents, stem]).lstrip(".") or "table"
         copies = 1
-        while name.casefold() in taken:
+        while name.casefold() in taken or (out and holds_another_input(out / name, "stdin" if path == STDIN else path)):
             copies += 1
             name = f"{base}-{copies}"
         taken.add(name.casefold())
@@ -59,10 +64,20 @@ def folder_names(paths: Sequence[str]) -> list[str]:
     return names
 
 
+def earlier_summary(out: Path, summary: Sequence[Row]) -> list[Row]:
+    """The rows of earlier batches for the folders that this one left alone."""
+    if not (out / SUMMARY).exists():
+        return []
+    written = {row.get("folder") for row in summary}
+    with open(out / SUMMARY, newline="", encoding="utf-8", errors="surrogateescape") as file:
+        rows = [{name: clean(cell) for name, cell in row.items()} for row in csv.DictReader(file)]
+    return [row for row in rows if row["folder"] and row["folder"] not in written and (out / row["folder"]).is_dir()]
+
+
 def run_batch(job: Job, paths: Sequence[str], output: Output, inputs: frozenset[Identity]) -> None:
     cores = output.jobs or all_cores()
     workers = min(cores, len(paths))
-    folders = folder_names(paths)
+    folders = folder_names(paths, output.out)
     if output.out:
         check_replaceable_names(output.out, [SUMMARY, MANIFEST], folders, inputs)
     task = partial(attempt, job, output, 1 if output.scheduler else cores // workers)
@@ -91,11 +106,10 @@ def run_batch(job: Job, paths: Sequence[str], output: Output, inputs: frozenset[
                 {"file": path, "status": "ok", "folder": folder, "message": "; ".join(result.warnings) or None}
                 | result.headline
             )
-    if output.out:
+    if output.out and tables:
+        summary += earlier_summary(output.out, summary)
         text = table_text(from_rows(summary, ("file", "status", "folder", "message")))
-        publish(
-            output.out, {SUMMARY: text.encode(errors="surrogateescape")}, run | {"inputs": list(paths)}, inputs, folders
-        )
+        publish(output.out, {SUMMARY: text.encode(errors="surrogateescape")}, run | {"inputs": list(paths)}, inputs)
     if tables:
         print_table(shown, concatenate(tables), output)
     failed = len(paths) - len(tables)

@@ -39,7 +39,9 @@ def emit(text: str) -> None:
     """As UTF-8, whatever the locale. A reader that has seen enough (`| head`) is no error."""
     try:
         sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+        unwritten = memoryview(text.encode(errors="surrogateescape"))
+        while unwritten:  # without a buffer (PYTHONUNBUFFERED), a write may take only a part
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) or 0 :]
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again on the way out

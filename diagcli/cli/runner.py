@@ -48,7 +48,8 @@ def check(output: Output, tables: Sequence[str]) -> None:
 
 def deliver(outcome: Outcome, name: str, output: Output, inputs: frozenset[Identity]) -> None:
     if output.out:
-        publish(output.out, outcome.files, outcome.run, inputs)
+        for moved in publish(output.out, outcome.files, outcome.run, inputs):
+            console.warn(f"{output.out} held the results of another table; they are now in {moved}")
     remark(replace(outcome, notes=[note for note in outcome.notes if note not in outcome.answer]), name, output)
     print_table(outcome.shown, outcome.table, output, outcome.answer)
     if output.out and not output.quiet:

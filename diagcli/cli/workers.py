@@ -7,12 +7,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from diagcli.cli.pool import Pool, PoolLostError
 from diagcli.errors import DiagError, FileError
 from diagcli.files.source import Source, load
 from diagcli.parallel import uninterrupted
@@ -20,11 +21,6 @@ from diagcli.parallel import uninterrupted
 Result = TypeVar("Result")
 AHEAD = 3  # files in hand for each worker: enough to keep it busy, and memory stays flat
 DIED = "its worker died, most likely for lack of memory; run it alone, or with fewer --jobs"
-
-
-class Pool(NamedTuple):
-    executor: Executor
-    size: int
 
 
 def follow_parent() -> None:
@@ -59,37 +55,15 @@ def local_pool(size: int) -> Iterator[Pool]:
         executor.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def dask_pool(address: str) -> Iterator[Pool]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise DiagError("--scheduler needs Dask; install diagcli with its `dask` extra") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise DiagError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=30)
-        except TimeoutError:
-            raise DiagError(
-                f"the scheduler at {address} has no workers; start some with `dask worker {address}`"
-            ) from None
-        threads = sum(client.nthreads().values())  # type: ignore[no-untyped-call]
-        try:
-            yield Pool(client.get_executor(pure=False), threads)  # type: ignore[no-untyped-call]
-        except KilledWorker as error:  # Dask has tried again already, and blames every task that the worker held
-            raise BrokenExecutor from error
-
-
 def in_order(
     task: Callable[[Source], Result], paths: Sequence[str], workers: int, scheduler: str | None
 ) -> Generator[Result | DiagError, None, None]:
     """The result for each path, or why there is none. Only this process touches files."""
-    start: Callable[[], AbstractContextManager[Pool]] = (
-        partial(dask_pool, scheduler) if scheduler else partial(local_pool, workers)
-    )
+    start: Callable[[], AbstractContextManager[Pool]] = partial(local_pool, workers)
+    if scheduler:
+        from diagcli.cli.dask_pool import dask_pool
+
+        start = partial(dask_pool, scheduler)
     waiting = deque(paths)
     alone = False
     while waiting:
@@ -104,6 +78,11 @@ def in_order(
             if alone:
                 yield FileError(waiting.popleft(), DIED)
             alone = not alone
+        except DiagError as error:
+            if len(waiting) == len(paths) and not isinstance(error, PoolLostError):
+                raise
+            while waiting:  # what has finished is still shown and saved
+                yield FileError(waiting.popleft(), f"was not analysed: {error}")
 
 
 def results(pool: Pool, task: Callable[[Source], Result], paths: Sequence[str]) -> Iterator[Result | DiagError]:
@@ -117,5 +96,5 @@ def results(pool: Pool, task: Callable[[Source], Result], paths: Sequence[str]) 
     in_hand = deque(islice(submitted, AHEAD * pool.size))
     while in_hand:
         future = in_hand.popleft()
-        yield future if isinstance(future, DiagError) else future.result()
+        yield future if isinstance(future, DiagError) else pool.result_of(future)
         in_hand.extend(islice(submitted, 1))

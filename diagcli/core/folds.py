@@ -10,7 +10,7 @@ from diagcli.core.arrays import Ints, Mask
 def subject_strata(labels: Ints, subjects: Ints) -> Ints:
     """A number per subject, shared by subjects that hold the same set of labels."""
     strata = np.zeros(int(subjects.max()) + 1, dtype=np.intp)
-    np.bitwise_or.at(strata, subjects, 1 << labels)
+    np.bitwise_or.at(strata, subjects, 1 << labels.astype(np.intp))
     return strata
 
 

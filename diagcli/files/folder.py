@@ -10,8 +10,10 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from diagcli.parallel import uninterrupted
 
 MANIFEST = "run.json"
 STAGING = ".diagcli-staging-"
+EARLIER = "earlier"
 FORMAT = "diagcli-run"
 Identity = tuple[int, int]
 Run = dict[str, Any]
@@ -74,31 +77,60 @@ def own_files(folder: Path) -> set[Path]:
     return own | ({folder.resolve() / MANIFEST} if latest else set())
 
 
-def batch_files(folder: Path, command: object) -> set[Path]:
-    """What a batch of this command wrote in one of its folders, with the manifest if that records nothing else."""
-    runs = read_runs(folder / MANIFEST)
-    if all(run.get("command") == command for run in runs):
-        return own_files(folder)
-    return {path for run in runs if run.get("command") == command for path in files_of(folder, run)}
+def main_input(run: Mapping[str, Any]) -> str | None:
+    """The table that a run analysed. A batch has none: each of its folders has its own."""
+    inputs = run.get("inputs")
+    return next(iter(inputs), None) if isinstance(inputs, dict) else None
 
 
-def runs_to_keep(folder: Path, command: object, names: Iterable[str]) -> list[Run]:
-    """Another command's results stay, unless this one takes their names. Only a model may take the place of a model."""
+def same_input(run: Mapping[str, Any], name: str | None) -> bool:
+    own = main_input(run)
+    return own == name or (own is not None and name is not None and os.path.realpath(own) == os.path.realpath(name))
+
+
+def holds_another_input(folder: Path, name: str) -> bool:
+    return any(main_input(run) and not same_input(run, name) for run in read_runs(folder / MANIFEST))
+
+
+def sort_earlier_runs(folder: Path, new: Mapping[str, Any], names: Collection[str]) -> tuple[list[Run], list[Run]]:
+    """The runs whose results stay where they are, and those of other tables whose results must make room.
+
+    The rest are replaced. Only a model may take the place of a model.
+    """
 
     def has_model(files: Iterable[str]) -> bool:
-        return any(name.startswith("model") for name in files)
+        return any(fnmatch(name, "model*.json") for name in files)
 
-    kept = []
-    for run in (run for run in read_runs(folder / MANIFEST) if run.get("command") != command):
+    kept, displaced = [], []
+    for run in read_runs(folder / MANIFEST):
         shared = sorted(set(run["outputs"]) & set(names))
-        if shared and has_model(run["outputs"]) and not has_model(names):
+        same_command = run.get("command") == new.get("command")
+        if shared and not same_command and has_model(run["outputs"]) and not has_model(names):
             raise FileError(
                 str(folder / shared[0]),
                 "belongs with the model in that folder, and would be replaced; choose another -o",
             )
-        if not shared or run.get("folders"):  # a batch loses just its summary
-            kept.append(run | {"outputs": {}} if shared else run)
-    return sorted(kept, key=lambda run: str(run.get("command")))
+        own = same_input(run, main_input(new))
+        if not shared and not (same_command and own):
+            kept.append(run)
+        elif not own and main_input(run) is not None:
+            displaced.append(run)
+    return sorted(kept, key=lambda run: str(run.get("command"))), displaced
+
+
+def set_aside(folder: Path, run: Run, inputs: frozenset[Identity]) -> Path:
+    """Move a run's results to a new folder under `earlier`, named after its table."""
+    stem = Path(main_input(run) or "").name.partition(".")[0] or "table"
+    homes = (folder / EARLIER / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    home = next(path for path in homes if not os.path.lexists(path))
+    if inside(folder, EARLIER) is None:
+        raise FileError(str(folder / EARLIER), "is a link out of the output folder; move it, or choose another -o")
+    home.mkdir(parents=True)
+    (home / MANIFEST).write_text(json.dumps(run, indent=2) + "\n")
+    for path in files_of(folder, run):
+        if not identities([str(path)]) & inputs:
+            os.renames(path, home / path.relative_to(folder.resolve()))
+    return home
 
 
 def check_writable(folder: Path) -> None:
@@ -115,33 +147,32 @@ def publish(
     files: Mapping[str, bytes],
     run: Mapping[str, Any],
     inputs: frozenset[Identity],
-    folders: Sequence[str] = (),
-) -> None:
-    """Replace the folder's earlier results with `files`. A batch lists its `folders`; those of earlier batches go."""
+    private: Collection[str] = (),
+) -> list[Path]:
+    """Replace this table's earlier results with `files`, of which the `private` ones are for their owner alone.
+
+    Returns the folders to which the results of other tables were moved, because they had the same names.
+    """
     manifest = {"format": FORMAT, **run, "outputs": {name: digest(content) for name, content in files.items()}}
     with blaming(str(folder)):
-        own, kept = own_files(folder), runs_to_keep(folder, run.get("command"), files)
-        manifest |= ({"folders": folders} if folders else {}) | ({"earlier": kept} if kept else {})
+        own = own_files(folder)
+        kept, displaced = sort_earlier_runs(folder, run, files)
+        manifest |= {"earlier": kept} if kept else {}
         files = {**files, MANIFEST: (json.dumps(plain(manifest), indent=2) + "\n").encode()}
         for name, content in files.items():
             check_replaceable(folder, name, content, own, inputs)
-        stale = own - {
-            folder.resolve() / name for name in (*files, *(name for each in kept for name in each["outputs"]))
-        }
-        for listed in (
-            each.get("folders") for each in read_runs(folder / MANIFEST) if each.get("command") == run.get("command")
-        ):
-            for name in listed if isinstance(listed, list) else ():
-                if name not in folders and (path := inside(folder, name)):
-                    stale |= batch_files(path, run.get("command"))
+        staying = (*files, *(name for each in kept for name in each["outputs"]))
+        stale = own - {folder.resolve() / name for name in staying}
         abandoned = list(folder.glob(f"{STAGING}*"))
-        with staged(folder, files) as staging, uninterrupted():
+        with staged(folder, files, private) as staging, uninterrupted():
+            moved = [set_aside(folder, each, inputs) for each in displaced]
             remove([path for path in stale if not identities([str(path)]) & inputs], folder.resolve())
             for name in files:
                 (folder / name).parent.mkdir(exist_ok=True)
                 os.replace(staging / name, folder / name)
         for path in abandoned:
             shutil.rmtree(path, ignore_errors=True)  # which never follows a link
+    return moved
 
 
 def check_replaceable_names(
@@ -171,13 +202,14 @@ def check_replaceable(
 
 
 @contextmanager
-def staged(folder: Path, files: Mapping[str, bytes]) -> Iterator[Path]:
+def staged(folder: Path, files: Mapping[str, bytes], private: Collection[str]) -> Iterator[Path]:
     existed = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=folder))
     try:
         for name, content in files.items():
             (staging / name).parent.mkdir(exist_ok=True)
+            (staging / name).touch(0o600 if name in private else 0o666)
             (staging / name).write_bytes(content)
         yield staging
     finally:

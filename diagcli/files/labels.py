@@ -75,20 +75,20 @@ def binary_outcome(variable: Variable) -> bool:
 
 
 def label_candidates(frames: Sequence[Frame], reading: Reading, taken: set[str]) -> list[Variable]:
-    """Text of few, repeated values; failing that, integers. Naming the classes narrows the choice."""
+    """Text of few, repeated values; failing that, integers. Naming the classes narrows the choice, and
+    the only one that is called class, group, label or diagnosis settles it.
+    """
     text = [variable for frame in frames for variable in text_candidates(frame)]
     coded = [
         Variable(frame, index) for frame in frames for index in coded_variables(frame, np.arange(len(frame.names)), 2)
     ]
     text, coded = ([variable for variable in each if variable.name not in taken] for each in (text, coded))
-    # Beside a text such as `sex`, a `cancer` of 0 and 1 is no less likely to be the label.
-    weak = all(words.is_like(words.COVARIATE, variable.name) for variable in text)
-    found = text + [
-        each for each in coded if not text or words.is_like(words.LABEL, each.name) or (weak and binary_outcome(each))
-    ]
+    # Beside a text such as `diabetes`, a `sepsis` of 0 and 1 is no less likely to be the label.
+    found = text + [each for each in coded if not text or words.is_like(words.LABEL, each.name) or binary_outcome(each)]
     if len(found) > 1 and (named := {fold(name) for name in (*reading.classes, reading.positive) if name}):
-        return [variable for variable in found if named <= set(levels(variable.text))] or found
-    return found
+        found = [variable for variable in found if named <= set(levels(variable.text))] or found
+    sure = [variable for variable in found if words.is_like(words.SURE_LABEL, variable.name)]
+    return sure if len({variable.name for variable in sure}) == 1 else found
 
 
 def spellings(texts: Sequence[str]) -> dict[str, str]:
@@ -119,7 +119,7 @@ def class_names(texts: Sequence[str], column: str, reading: Reading, *, needs_po
             raise DiagError(f"--positive {positive} is not among --classes {','.join(classes)}; add it there")
         return (*(name for name in classes if name != positive), positive)
     if len(classes) == 2 and not reading.classes:
-        control = [words.is_control(name) for name in classes]
+        control = [words.is_control(*classes), words.is_control(*classes[::-1])]
         if control[0] != control[1] and not any(map(words.may_be_control, classes)):
             return tuple(classes if control[0] else reversed(classes))
         if needs_positive:

@@ -28,6 +28,7 @@ ID = _words(rf"{SAMPLE_ID.pattern}|names?|no|nr|code|idx|index|row ?names?|unnam
 LABEL = _words(
     r"(sample |disease )?(class|label|group|diagnosis|dx|outcome|status|condition|disease|case|target|y)(es|s)?"
 )
+SURE_LABEL = _words(r"(class|group|label|diagnosis)")
 SUMMARY = _words(r"(grand |sub)?(totals?|sum|mean|average|median|st ?dev)")
 SUMMARY_OR_NAME = _words(r"sd|sem|min|max")
 UNIT = re.compile(r"[(\[]?([fpn\u00b5\u03bcumk]?(M|mol|g|U|IU)(/[\u00b5\u03bcumdk]?[lLg])?|%|a\.?u\.?)[)\]]?")
@@ -52,8 +53,18 @@ _QUALITY = _words(
     r"(.* )?(qc|blank)s?\d*( .*)?|(pool|pooled|standard|std|quality control|calibrator|zero sample)s?"
     r"( ?(sample|level|l))?( ?\d+)*"
 )
-_CONTROL = _words(r"\b(controls?|ctrl|ctl|healthy|normal|wt|wild ?type|neg|negative|benign|no|sham|unaffected)\b")
-_NEGATED = _words(r"\b(non|not)\b")
+_HEALTHY = (
+    r"controls?|ctrls?|ctl|healthy|normals?|wt|wild ?type|neg|negatives?|benign|no|sham|unaffected|uninfected|"
+    r"(no|non) (disease|diseased|case)|disease free"
+)
+# Words that can stand beside those without making them mean something else, as "poor" or "triple" would.
+_NEUTRAL = (
+    r"groups?|subjects?|samples?|donors?|volunteers?|individuals?|patients?|adults?|mice|tissue|serum|plasma|cohort|"
+    r"(age |sex )*matched|cognitively|vehicle|\d+"
+)
+_CONTROL = _words(rf"(({_NEUTRAL}) )*({_HEALTHY})( ({_HEALTHY}|{_NEUTRAL}))*")
+_NEGATED = _words(r"(no|non|not) (.+)")
+_OUTCOME = _words(r"respon\w+|surviv\w+|remission|recover\w+|cured?|p ?cr")  # its absence is no health
 # Trying those on thousands of gene names would cost more than ranking them. Each of their words has one of these.
 _SUSPECT = re.compile(
     r"id|ind|nr|num|nam|row|col|age|sex|gender|male|bmi|eight|smok|alcohol|educ|race|ethn|order|batch|plate|well|run|"
@@ -75,15 +86,20 @@ def is_quality_control(label: str) -> bool:
     return is_like(_QUALITY, label)
 
 
-def is_control(label: str) -> bool:
-    words = spaced(label)
-    return words in ("0", "0 0", "false") or label == "-" or bool(_CONTROL.search(words) and not _NEGATED.search(words))
+def is_control(label: str, other: str) -> bool:
+    """Whether the label as a whole means a control: by its own words, or as the `other` class denied or negative."""
+    words, others = spaced(label), spaced(other)
+    if words in ("0", "0 0", "false") or label == "-" or _CONTROL.fullmatch(words):
+        return True
+    denied = _NEGATED.fullmatch(words)
+    if denied and denied[2] == others and not _CONTROL.fullmatch(others) and not _OUTCOME.fullmatch(others):
+        return True
+    return words != others and re.sub(r"\bneg(ative)?$", "pos", words) == re.sub(r"\bpositive$", "pos", others)
 
 
 def may_be_control(label: str) -> bool:
-    """Too doubtful to go by, but enough to doubt that "triple negative" beside it is the control."""
-    words = spaced(label)
-    return words in ("hc", "nc", "cn", "con", "hv") or bool(_NEGATED.search(words) and not _CONTROL.search(words))
+    """Too doubtful to go by, but enough to doubt that the class beside it is the control."""
+    return spaced(label) in ("hc", "nc", "cn", "con", "hv")
 
 
 def fold(text: str) -> str:

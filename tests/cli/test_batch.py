@@ -37,24 +37,33 @@ def test_batch_lays_one_table_out_like_several(cli):
     assert sorted(os.listdir("out")) == ["run.json", "summary.csv", "t0"]
 
 
-def test_a_rerun_drops_the_results_of_inputs_that_are_gone(cli):
-    cli("roc-rank", *tables(3), "-o", "out")
-    Path("out/t1/notes.txt").write_text("mine")
-    cli("roc-rank", "t0.csv", "--batch", "-o", "out")
-    assert (sorted(os.listdir("out")), os.listdir("out/t1")) == (["run.json", "summary.csv", "t0", "t1"], ["notes.txt"])
+def contents(folder="out"):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def test_another_commands_batch_keeps_its_models(cli):
-    cli("pca-dbm", "build", *tables(2), "-o", "out")
-    cli("roc-rank", "t1.csv", write("c.csv", cohort()), "-o", "out")
-    cli("roc-rank", "c.csv", "--batch", "-o", "out")
-    assert [str(path) for path in sorted(Path("out").glob("*/*")) if path.stem in ("model", "ranking")] == [
-        "out/c/ranking.csv",
-        "out/t0/model.json",
-        "out/t1/model.json",
-    ]
-    cli("pca-dbm", "build", "t1.csv", "--batch", "-o", "out")
-    assert sorted(os.listdir("out")) == ["c", "run.json", "summary.csv", "t1"]
+def test_no_run_removes_the_results_of_a_table_that_it_was_not_given(cli):
+    cli("pca-dbm", "build", *tables(3), "-o", "out")
+    first = contents()
+    cli("pca-dbm", "build", "site*.csv", "--batch", "-o", "out", status=1)
+    assert contents() == first
+    Path("other").mkdir()
+    cli("pca-dbm", "build", "t1.csv", write("other/t0.csv", cohort(seed=9)), "-o", "out")
+    cli("pca-dbm", "build", "t2.csv", "-o", "out")
+    cli("roc-rank", "t1.csv", "--batch", "-o", "out")
+    assert all(path.read_bytes() == content for path, content in first.items() if path.name == "model.json")
+    assert len(list(Path("out").rglob("model.json"))) == 5
+    with open("out/summary.csv") as file:
+        assert sorted(row["folder"] for row in csv.DictReader(file)) == ["t0", "t0-2", "t1", "t2"]
+
+
+def test_another_tables_results_are_moved_aside_and_not_replaced(cli):
+    first, second = tables(2)
+    cli("pca-dbm", "build", first, "-o", "out")
+    model = Path("out/model.json").read_bytes()
+    assert "they are now in out/earlier/t0" in cli("pca-dbm", "build", second, "-o", "out").err
+    assert Path("out/earlier/t0/model.json").read_bytes() == model != Path("out/model.json").read_bytes()
+    cli("pca-dbm", "build", f"./{second}", "-o", "out")
+    assert os.listdir("out/earlier") == ["t0"]
 
 
 def test_files_of_one_name_get_folders_of_their_own():

@@ -22,6 +22,9 @@ def markers(found):
         ("benign", "ADC"),
         ("Normal", "Abnormal"),
         ("healthy", "not healthy"),
+        ("Age-matched controls", "Tumour"),
+        ("HIV negative", "HIV positive"),
+        ("non-cancer", "Cancer"),
     ],
 )
 def test_the_class_without_a_control_word_is_positive(cli, control, case):
@@ -39,6 +42,10 @@ def test_the_class_without_a_control_word_is_positive(cli, control, case):
         ("0.5", "1"),
         ("non-cancer", "triple negative"),
         ("HC", "normal tension glaucoma"),
+        ("triple-negative", "luminal"),
+        ("culture-negative sepsis", "SIRS"),
+        ("Poor control", "Remission"),
+        ("No response", "Response"),
     ],
 )
 def test_the_positive_class_is_never_guessed(cli, refused, classes):
@@ -49,10 +56,11 @@ def test_the_positive_class_is_never_guessed(cli, refused, classes):
 
 
 def test_several_possible_labels_are_listed(cli, refused):
-    path = write("t.csv", grid(DATA, diet=["a", "b"] * 6, status=[0, 1, 1] * 4))
-    assert "any of group, diet, status" in refused("roc-rank", path)
-    assert "group: control 6" in cli("roc-rank", path, "--positive", "case").err
-    assert "did you mean group?" in refused("roc-rank", path, "--label", "grop")
+    rows = grid(DATA, diet=["fat", "lean"] * 6, status=[0, 0, 1] * 4, sepsis=[0, 1, 1] * 4)
+    assert "group: control 6, case 6" in cli("roc-rank", write("t.csv", rows)).err
+    rows[0][1] = "arm"
+    assert "any of arm, diet, status, sepsis" in refused("roc-rank", write("t.csv", rows))
+    assert "arm: control 6, case 6" in cli("roc-rank", "t.csv", "--positive", "case").err
 
 
 def test_covariates_and_indices_are_left_out_unless_named(cli):
