@@ -7,12 +7,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 from benchmarks.timing import heading, row
+from diagcli.analysis.study import Design, Study
 from diagcli.dataset import Dataset
 from diagcli.methods.registry import method_named
 from diagcli.model import Recipe
 from diagcli.settings import Validation
 from diagcli.validation.metrics import evidence_of, mean_auc
-from diagcli.workflows.study import Design, Study
 
 COHORTS = 400
 MARKERS = 100

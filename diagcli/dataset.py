@@ -2,13 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints
 from diagcli.errors import DiagError, counted, listing
+from diagcli.findings import Exclusion, Finding, warning
+from diagcli.variables import Covariate, Roles, SampleVariable
 
 UNLABELLED = -1
+
+
+class CellCodes(NamedTuple):
+    """What the user said that cells such as -999 mean. A model remembers it."""
+
+    missing: tuple[str, ...] = ()
+    below_limit: tuple[str, ...] = ()
+    above_limit: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,39 +33,51 @@ class Dataset:
     labels: Ints  # an index into `classes`, or UNLABELLED
     classes: tuple[str, ...] = ()  # mildest first; of two, the last is positive
     label_column: str | None = None
+    bounds: Floats | None = None  # like `values`: the number in a cell such as <0.05, and NaN elsewhere
+    variables: Mapping[str, SampleVariable] = field(default_factory=dict)
+    roles: Roles = Roles()
     subjects: tuple[str, ...] | None = None
-    covariates: Mapping[str, Floats] = field(default_factory=dict)  # samples x columns: text is dummy-coded
+    subjects_from: str = ""  # what told them
+    batch_tracks_class: bool = False  # if so, every figure compares like with like
+    qcs: "Dataset | None" = None  # these two have the same markers and variables, and no classes
+    blanks: "Dataset | None" = None
     guide: "Dataset | None" = None  # a second platform on the same samples
     named: bool = True  # False where `samples` are only row numbers
+    picked_by_hand: bool = False  # whether the user named the markers
+    cell_codes: CellCodes = CellCodes()
     source: str = "table"
     sha256: str = ""
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     def rows(self, index: Ints | Sequence[int], *, by_name: bool = False) -> "Dataset":
         """`by_name` also puts the markers in order of name."""
         index, columns = np.asarray(index, dtype=np.intp), list(range(len(self.markers)))
         if by_name:
             columns.sort(key=self.markers.__getitem__)
-        chosen = index.tolist()
+        chosen, cells = index.tolist(), np.ix_(index, np.array(columns))
         return replace(
             self,
             samples=tuple(self.samples[row] for row in chosen),
             markers=tuple(self.markers[column] for column in columns),
-            values=self.values[np.ix_(index, np.array(columns))],
+            values=self.values[cells],
+            bounds=None if self.bounds is None else self.bounds[cells],
             labels=self.labels[index],
             subjects=self.subjects and tuple(self.subjects[row] for row in chosen),
-            covariates={name: columns[index] for name, columns in self.covariates.items()},
+            variables={name: variable.rows(index) for name, variable in self.variables.items()},
             guide=self.guide and self.guide.rows(index, by_name=by_name),
         )
 
-    def columns(self, names: Sequence[str]) -> Floats:
+    def positions(self, names: Sequence[str]) -> Ints:
         if tuple(names) == self.markers:
-            return self.values
+            return np.arange(len(names))
         position = {name: column for column, name in enumerate(self.markers)}
         if absent := [name for name in names if name not in position]:
             raise DiagError(f"lacks {counted(len(absent), 'marker')} that the model needs: {listing(absent)}")
-        return self.values.take([position[name] for name in names], axis=1)
+        return np.array([position[name] for name in names], dtype=np.intp)
+
+    def columns(self, names: Sequence[str]) -> Floats:
+        return self.values if tuple(names) == self.markers else self.values.take(self.positions(names), axis=1)
 
     def canonical(self) -> tuple["Dataset", Ints]:
         """The labelled rows in an order that the file's own does not affect, and where in `self` each came from."""
@@ -65,12 +89,25 @@ class Dataset:
             rows.sort(key=lambda row: (subjects[row], self.labels[row], values[row].tobytes()))
         return self.rows(rows, by_name=True), np.array(rows, dtype=np.intp)
 
-    @property
+    @cached_property
     def subject_codes(self) -> Ints:
         """A number per subject; without subjects, each sample is its own."""
         if self.subjects is None:
             return np.arange(len(self.samples))
         return np.unique(self.subjects, return_inverse=True)[1]
+
+    @cached_property
+    def strata(self) -> Ints | None:
+        """Each sample's batch, if comparisons must stay within one."""
+        return self.variables[self.roles.batch].codes if self.batch_tracks_class and self.roles.batch else None
+
+    @property
+    def covariates(self) -> tuple[Covariate, ...]:
+        variables = ((name, self.variables[name]) for name in self.roles.covariates)
+        return tuple(
+            Covariate(name, tuple(filter(None, variable.levels)) if variable.numbers is None else ())
+            for name, variable in variables
+        )
 
     @property
     def class_sizes(self) -> Ints:
@@ -89,15 +126,33 @@ class Dataset:
         """What was understood, in a line."""
         parts = [f"{counted(len(self.samples), 'sample')} x {counted(len(self.markers), 'marker')}"]
         if self.subjects:
-            parts.append(counted(len(set(self.subjects)), "subject"))
+            told_by = f" (by {self.subjects_from})" if self.subjects_from else ""
+            parts.append(counted(len(set(self.subjects)), "subject") + told_by)
         if self.classes:
             sizes = (f"{name} {size}" for name, size in zip(self.classes, self.class_sizes.tolist(), strict=True))
             parts.append(f"{self.label_column}: {listing(sizes, 20)}")
         if positive and len(self.classes) == 2:
             parts.append(f"positive: {self.classes[1]}")
-        if self.notes:
-            parts.append(f"left out: {', '.join(self.notes)}")
+        parts += [f"{role}: {name}" for role, name in self.named_roles.items()]
+        if routine := [str(each) for each in self.exclusions if not each.surprising]:
+            parts.append(f"left out: {', '.join(routine)}")
         return "; ".join(parts)
+
+    @property
+    def named_roles(self) -> dict[str, str]:
+        roles = self.roles
+        names = {
+            "batch": roles.batch,
+            "run order": roles.order,
+            "sample type": roles.sample_type,
+            "covariates": ", ".join(roles.covariates),
+        }
+        return {role: name for role, name in names.items() if name}
+
+    @property
+    def remarks(self) -> list[Finding]:
+        """What the summary leaves unsaid."""
+        return [*(warning(f"left out {each}") for each in self.exclusions if each.surprising), *self.findings]
 
     def require_classes(self, least: int, most: int, size: int) -> None:
         sizes = self.subjects_per_class.tolist()

@@ -11,9 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import typer
-
-from diagcli.cli.main import build_app
+from diagcli.cli.signature import argument_parameters, option_help
+from diagcli.commands import every_command
+from diagcli.settings.declare import choices_of, flag_of
+from diagcli.settings.tables import TABLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = (ROOT / "README.md", ROOT / "docs" / "tutorial.md")
@@ -21,55 +22,55 @@ CONSOLE = re.compile(r"(?<=```console\n).*?(?=```)", re.S)
 MOST_ROWS = 6
 
 
-def commands(group, words=()):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*words, name))
-        else:
-            yield " ".join((*words, name)), command
-
-
-def option_row(option):
-    choices = getattr(option.type, "choices", ())
-    usage = " ".join(filter(None, [", ".join(option.opts), option.metavar or "|".join(choices)]))
-    default = "" if option.default is None or option.is_flag else f" Default: {option.default}."
-    return "| {} | {} |".format(*(cell.replace("|", r"\|") for cell in (f"`{usage}`", option.help + default)))
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
 
 
 def option_table(options):
-    return "\n".join(["| Option | Meaning |", "| --- | --- |", *map(option_row, options)])
+    def usage(each):
+        flags = ", ".join(filter(None, [flag_of(each.field), each.option.short]))
+        return f"`{' '.join(filter(None, [flags, each.option.metavar or '|'.join(choices_of(each.field.type))]))}`"
+
+    return table(["Option", "Meaning"], [[usage(each), option_help(each)] for each in options])
+
+
+def shared_options(command, panels):
+    for panel, options in panels.items():
+        own = {each.name: each for each in command.declared() if each.panel == panel}
+        taken = [f"`{flag_of(each.field)}`" for each in own.values()]
+        others = [f"`{flag_of(each.field)}`" for each in options.values() if each.name not in own]
+        remarks = [f"only {', '.join(taken)}" if len(taken) < len(others) else f"except {', '.join(others)}"] * bool(
+            others
+        )
+        remarks += [
+            f"`{flag_of(each.field)}` is {each.default}" for each in own.values() if each.default != each.field.default
+        ]
+        if taken:
+            yield f"[{panel}](#{panel.lower().replace(' ', '-')})" + (f" ({'; '.join(remarks)})" if remarks else "")
 
 
 def command_reference():
     """From the declarations behind `--help`. Options that commands share are given once."""
-    every = dict(commands(typer.main.get_command(build_app())))
-    shared = {}
-    for option in (option for command in every.values() for option in command.params):
-        if panel := option.rich_help_panel:
-            shared.setdefault(panel, {}).setdefault(option.name, option)
-    blocks = ["# Commands", "Generated from `--help` by `make docs`."]
-    for name, command in every.items():
-        arguments = [each for each in command.params if each.param_type_name == "argument"]
-        text, _, example = command.help.partition("Example: ")
-        usage = " ".join(["diagcli", name, *(each.metavar for each in arguments), "[OPTIONS]"])
-        blocks += [f"## {name}", f"`{usage}`", text.strip(), f"```sh\n{example.strip()}\n```"]
-        if own := [each for each in command.params if each not in arguments and not each.rich_help_panel]:
+    panels = {}
+    for each in (each for command in every_command() for each in command.declared() if each.panel):
+        panels.setdefault(each.panel, {})[each.name] = each._replace(default=each.field.default)
+    blocks = ["# Commands", "Generated from the declarations behind `--help` by `make docs`."]
+    for command in every_command():
+        arguments = [each.annotation.__metadata__[0].metavar for each in argument_parameters(command)]
+        blocks += [
+            f"## {command.name}",
+            f"`{' '.join(['diagcli', command.name, *arguments, '[OPTIONS]'])}`",
+            command.help,
+        ]
+        blocks += [f"```sh\n{command.example}\n```", f"[Tables](#tables): {', '.join(command.tables)}."]
+        if own := [each for each in command.declared() if not each.panel]:
             blocks.append(option_table(own))
-        links = []
-        for panel, options in shared.items():
-            taken = [f"`{each.opts[0]}`" for each in command.params if each.rich_help_panel == panel]
-            others = [flag for each in options.values() if (flag := f"`{each.opts[0]}`") not in taken]
-            which = (
-                f" (only {', '.join(taken)})"
-                if len(taken) < len(others)
-                else f" (except {', '.join(others)})"
-                if others
-                else ""
-            )
-            links += [f"[{panel}](#{panel.lower().replace(' ', '-')}){which}"] if taken else []
-        blocks.append(f"Shared options: {'; '.join(links)}.")
-    for panel, options in shared.items():
+        blocks.append(f"Shared options: {'; '.join(shared_options(command, panels))}.")
+    for panel, options in panels.items():
         blocks += [f"## {panel}", option_table(options.values())]
+    rows = [[f"`{name}`", kind.row, kind.needs] for name, kind in TABLES.items()]
+    blocks += ["## Tables", table(["Table", "A row for each", "Needs"], rows)]
     return "\n\n".join(blocks) + "\n"
 
 

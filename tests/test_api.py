@@ -1,13 +1,12 @@
+import inspect
 import io
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from diagcli import api, settings
-from diagcli.api import keywords
+from diagcli import api
 from tests.helpers import STAGES, cohort, grid, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::diagcli.api.DiagWarning")
@@ -97,7 +96,7 @@ def test_errors_and_warnings_are_pythons(cli):
         api.roc_rank(table)
     with pytest.raises(api.DiagError, match="did you mean group"):
         api.roc_rank(table, label="grop")
-    with pytest.raises(api.DiagError, match="choose from none, log2"):
+    with pytest.raises(api.DiagError, match="choose from none, auto, log2"):
         api.roc_rank(table, transform="log")
     with pytest.raises(TypeError, match="'permutation'"):
         api.pca_dbm(table, permutation=100)
@@ -107,10 +106,17 @@ def test_simulate_feeds_the_others():
     assert api.bga_compare(api.simulate(dist=9, samples=30, genes=40), runs=3).table["accuracy"].min() > 0.8
 
 
-def test_every_setting_has_a_keyword():
-    named = set(keywords.SupervisedKeywords.__annotations__) | set(keywords.RankingKeywords.__annotations__)
-    kinds = (settings.Reading, settings.Preprocessing, settings.Validation, settings.Intervals, settings.Selection)
-    assert {each.name for kind in kinds for each in fields(kind)} - named == {
-        "covariate",
-        "runs",
-    }  # of one function each
+def test_keywords_are_in_the_signature_and_the_docstring():
+    assert inspect.signature(api.compare).parameters["transform"].default == "auto"
+    assert "max_missing\n    Drop markers" in api.compare.__doc__
+    assert "out" not in inspect.signature(api.compare).parameters
+
+
+def test_a_range_may_run_from_high_to_low(cli):
+    spectrum = pd.DataFrame({"sample": ["a", "b"], "1.0": [1.5, 2.5], "5.0": [2.5, 1.5]})
+    for given in ([(6, 4.5)], (4.5, 6)):
+        assert list(api.prepare(spectrum, drop_range=given)) == ["sample", "1.0"]
+
+
+def test_warnings_are_complete_before_any_table_is_read(cli):
+    assert any("no signal" in warning for warning in api.pca_dbm(frame(cohort(shifted=0))).warnings)

@@ -4,22 +4,30 @@ import sys
 
 import pytest
 
-from diagcli.cli.main import COMMANDS
+from diagcli.commands import MODULES, every_command
+from diagcli.settings.tables import TABLES
 from tests.helpers import ROOT
 
 # From the bottom up.
 LAYERS = [
-    {"errors", "limits", "settings", "parallel", "__version__", "__init__"},
+    {"errors", "parallel", "__version__", "__init__"},
+    {"limits"},
+    {"settings", "findings", "source", "strict_json"},
     {"core"},
-    {"dataset", "report"},
+    {"table", "variables"},
+    {"dataset"},
     {"preprocess"},
     {"methods"},
     {"model"},
-    {"validation"},
-    {"files"},
+    {"validation", "report"},
+    {"persistence"},
+    {"reading"},
+    {"analysis"},
     {"workflows"},
-    {"jobs"},
-    {"cli", "api", "__main__"},
+    {"output", "jobs"},
+    {"commands"},
+    {"cli", "api"},
+    {"__main__", "estimators"},
 ]
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 
@@ -36,14 +44,20 @@ def test_a_layer_imports_only_from_below():
     for path in (ROOT / "diagcli").rglob("*.py"):
         own = path.relative_to(ROOT / "diagcli").parts[0].removesuffix(".py")
         for package, layer, *_ in (f"{name}.".split(".") for name in imports(path)):
-            assert package != "diagcli" or HEIGHT[layer] <= HEIGHT[own], f"{path} imports {layer}"
+            assert package != "diagcli" or not layer or layer == own or HEIGHT[layer] < HEIGHT[own], (
+                f"{path} imports {layer}"
+            )
             assert package not in ("typer", "rich") or own == "cli", f"{path} imports {package}"
-            assert (own, layer) != ("workflows", "files"), f"{path} touches files"
+            assert own not in ("workflows", "analysis") or layer not in ("reading", "persistence"), (
+                f"{path} touches files"
+            )
 
 
-@pytest.mark.parametrize(
-    "words", ["", *COMMANDS, "pca-dbm build", "pca-dbm classify", "cluster-dbm build", "cluster-dbm classify"]
-)
+def test_every_table_of_a_command_is_declared():
+    assert {name for command in every_command() for name in command.tables} == set(TABLES)
+
+
+@pytest.mark.parametrize("words", sorted({"", *MODULES, *(command.name for command in every_command())}))
 def test_help_has_an_example_and_loads_nothing_heavy(words):
     check = "import sys; from diagcli.cli.main import run; run(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run(

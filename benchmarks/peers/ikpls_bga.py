@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from diagcli.core.simulation import simulate
+from diagcli.core.resampling.simulation import simulate
 
 
 def accuracies(x, y):

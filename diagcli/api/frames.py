@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from diagcli.files.formats import float_rows
-from diagcli.files.grid import JOINT, Record, grid_of
-from diagcli.files.read import InMemory, Input
-from diagcli.files.source import blaming, load
+from diagcli.output.table_text import float_rows
+from diagcli.reading.grid import JOINT, Record, grid_of
+from diagcli.reading.read import InMemory, Input
+from diagcli.source import blaming, load
 
 TableLike = pd.DataFrame | str | os.PathLike[str]
 
@@ -24,10 +24,6 @@ def as_input(table: TableLike, name: str = "table") -> Input:
     for text in grid.texts:
         digest.update(text.encode(errors="replace") + b"\n")
     return InMemory(name, grid, digest.hexdigest())
-
-
-def optional_input(table: TableLike | None, name: str) -> Input | None:
-    return None if table is None else as_input(table, name)
 
 
 def records(frame: pd.DataFrame) -> Iterator[Record]:

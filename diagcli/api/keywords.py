@@ -1,105 +1,84 @@
-"""The keywords that functions share, and sorting them into the settings that they belong to."""
+"""A command's options as the keywords of a Python function."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from typing import Any, Literal, TypedDict, TypeVar, get_origin
+from collections.abc import Callable, Iterable, Mapping
+from inspect import Parameter, Signature, signature
+from numbers import Integral, Real
+from textwrap import fill
+from typing import Any, TypeVar, get_args, get_origin
 
-from diagcli import settings
-from diagcli.api.frames import TableLike, optional_input
-from diagcli.jobs import Judging, Tables
-from diagcli.settings import Range, Reading, Validation
+from diagcli.api.frames import as_input
+from diagcli.commands.declare import Command, Declared, Given
+from diagcli.errors import UsageError
+from diagcli.model.saved import Model
+from diagcli.settings.declare import alternatives, choices_of
+from diagcli.settings.output import Output
 
-Settings = TypeVar("Settings")
-
-
-class ReadingKeywords(TypedDict, total=False):
-    label: str
-    id: str
-    classes: Sequence[str]
-    positive: str
-    markers: Sequence[str]
-    ignore: Sequence[str]
-    where: Sequence[str]
-    subject: str
-    samples_in: settings.Orientation
-    samples: Sequence[str]
-    marker_names: Sequence[str]
-    metadata: TableLike
-    sheet: str
-    metadata_sheet: str
-    header_row: int
-    decimal: settings.Decimal
-    jobs: int
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class MeasuringKeywords(ReadingKeywords, total=False):
-    derive: Sequence[str]
-    keep_range: Sequence[Range]
-    drop_range: Sequence[Range]
-    bin: float
-    clip: Range
-    normalize: settings.Normalize
-    transform: settings.Transform
+def keywords_of(command: Command) -> dict[str, Declared]:
+    """A function returns its results, so of the options for output it has only `jobs`."""
+    return {each.name: each for each in command.declared() if each.panel != Output.panel or each.name == "jobs"}
 
 
-class RankingKeywords(MeasuringKeywords, total=False):
-    ci: settings.IntervalKind
-    bootstrap: int
-    level: float
-    seed: int
-    top: int
+def converted(value: Any, annotation: Any) -> Any:
+    """Lists become tuples, and one value may stand for a list of one. Classes are text, even 0 and 1."""
+    kind = alternatives(annotation)[0]
+    if get_origin(kind) is tuple:
+        member = get_args(kind)[0]
+        items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        if get_origin(member) is tuple and items and isinstance(items[0], Real):  # one range for a list of them
+            items = [items]
+        return tuple(converted(item, member) for item in items)
+    if kind is str:
+        return str(value)
+    return (
+        int(value)
+        if kind is int and isinstance(value, Integral)
+        else float(value)
+        if kind is float and isinstance(value, Real)
+        else value
+    )
 
 
-class PreparingKeywords(MeasuringKeywords, total=False):
-    max_missing: float
-    impute: settings.Impute
-    scale: settings.Scale
+def given_to(command: Command, options: Mapping[str, Any], model: Model | None = None) -> Given:
+    keywords = keywords_of(command)
+    for name in sorted(set(options) - set(keywords)):
+        if name in ("folds", "repeats") and "runs" in keywords:
+            raise UsageError("bga_compare takes `runs`, not `folds` or `repeats`")
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    given = {name: value for name, value in options.items() if value is not None}
+    files = {name: as_input(value, name) for name, value in given.items() if keywords[name].option.file}
+    values = {
+        name: files[name].name if name in files else converted(value, keywords[name].field.type)
+        for name, value in given.items()
+    }
+    found = Given(command, values, files, model)
+    found.check()
+    return found
 
 
-class ModelKeywords(PreparingKeywords, total=False):
-    folds: int | Literal["loo"]
-    repeats: int
-    splits: TableLike
-    permutations: int
-    test: TableLike
-    test_where: Sequence[str]
-    prevalence: float | Sequence[float]
-    seed: int
+def parameter_text(declared: Declared) -> str:
+    kind = " | ".join(map(repr, choices_of(declared.field.type))) or (
+        "DataFrame or path" if declared.option.file else ""
+    )
+    meaning = declared.option.help if declared.default is not True else f"If False: {declared.option.help}"
+    heading = f"{declared.name} : {kind}" if kind else declared.name
+    return heading + "\n" + fill(meaning, 100, initial_indent="    ", subsequent_indent="    ")
 
 
-class SupervisedKeywords(ModelKeywords, total=False):
-    auc: settings.AucKind
-    thresholds: Sequence[float]
-    unsupervised: bool
+def takes_options_of(command: Command) -> Callable[[Function], Function]:
+    """Shows the keywords behind `**options` in the function's signature and its docstring."""
 
+    def document(function: Function) -> Function:
+        keywords = keywords_of(command).values()
+        own = [each for each in signature(function).parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
+        more = [Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default) for each in keywords]
+        function.__signature__ = Signature([*own, *more], return_annotation=signature(function).return_annotation)  # type: ignore[attr-defined]
+        table = ["table : DataFrame or path\n    The samples and their markers."] if command.reads != "nothing" else []
+        function.__doc__ = "\n".join(
+            [function.__doc__ or command.help, "", "Parameters", "----------", *table, *map(parameter_text, keywords)]
+        )
+        return function
 
-def as_tuple(value: Any) -> tuple[Any, ...]:
-    """One value may stand for a list of one."""
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-
-
-class Keywords:
-    def __init__(self, given: object, allowed: type) -> None:
-        assert isinstance(given, dict)
-        if unknown := sorted(set(given) - set(allowed.__annotations__)):
-            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-        self.given = {name: value for name, value in given.items() if value is not None}
-        self.jobs: int | None = self.given.get("jobs")
-
-    def make(self, kind: type[Settings], **more: Any) -> Settings:
-        given, values = self.given | {name: value for name, value in more.items() if value is not None}, {}
-        for each in fields(kind):  # type: ignore[arg-type]
-            if each.name in given:
-                values[each.name] = as_tuple(given[each.name]) if get_origin(each.type) is tuple else given[each.name]
-        return kind(**values)
-
-    def tables(self, **more: Any) -> Tables:
-        # Classes are text, though in a DataFrame they are often 0 and 1.
-        classes = [str(name) for name in as_tuple(self.given.get("classes", ()))]
-        positive = str(self.given["positive"]) if "positive" in self.given else None
-        reading = self.make(Reading, classes=classes, positive=positive, **more)
-        return Tables(reading, optional_input(self.given.get("metadata"), "metadata"))
-
-    def judging(self, **more: Any) -> Judging:
-        splits, test = (optional_input(self.given.get(name), name) for name in ("splits", "test"))
-        return Judging(self.make(Validation, **more), splits, test, as_tuple(self.given.get("test_where", ())))
+    return document

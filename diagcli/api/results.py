@@ -2,59 +2,59 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from diagcli import model as saved
 from diagcli.api.frames import TableLike, as_input
-from diagcli.api.keywords import Keywords, ReadingKeywords, as_tuple
+from diagcli.api.keywords import given_to, takes_options_of
+from diagcli.commands.declare import Command
+from diagcli.commands.evaluate import EVALUATE
+from diagcli.commands.predict import PREDICT
 from diagcli.errors import DiagError
-from diagcli.files import model_file
-from diagcli.files.folder import identities, publish
-from diagcli.files.read import Input
-from diagcli.files.results import result_files, run_record
-from diagcli.files.source import load
-from diagcli.jobs import Job
+from diagcli.findings import Finding
+from diagcli.model import saved
+from diagcli.output.folder import identities
+from diagcli.output.results import results_of
 from diagcli.parallel import running_on
+from diagcli.persistence import model_file
+from diagcli.reading.read import Input
 from diagcli.report import Report
-from diagcli.settings import require_prevalence
-from diagcli.workflows.evaluate import evaluate
-from diagcli.workflows.predict import predict
+from diagcli.source import load
 
 
 class DiagWarning(UserWarning):
     """What the command line would print as a warning."""
 
 
+def issue_warnings(findings: Iterable[Finding], stacklevel: int) -> None:
+    for finding in findings:
+        if finding.level == "warning":
+            warnings.warn(finding.message, DiagWarning, stacklevel=stacklevel + 1)
+
+
+@contextmanager
+def working(jobs: int | None) -> Iterator[None]:
+    with threadpool_limits(1), running_on(jobs):  # our own threads take the cores
+        yield
+
+
 class Result(Mapping[str, pd.DataFrame]):
     """A command's tables by name. Each is computed when it is first asked for."""
 
-    def __init__(
-        self, analyse: Callable[[], Report], inputs: Sequence[Input | None] = (), jobs: int | None = None
-    ) -> None:
-        self._inputs, self._jobs = [given for given in inputs if given], jobs
-        self._warned: set[str] = set()
-        with threadpool_limits(1), running_on(jobs):
-            self._report = analyse()
-        self._warn()
-
-    def _warn(self) -> None:
-        for warning in self.warnings:
-            if warning not in self._warned:
-                self._warned.add(warning)
-                warnings.warn(warning, DiagWarning, stacklevel=5)
+    def __init__(self, report: Report, inputs: Sequence[Input], jobs: int | None) -> None:
+        self._report, self._jobs = report, jobs
+        self._inputs = {given.name: given.sha256 for given in inputs}
 
     @contextmanager
     def _working(self) -> Iterator[Report]:
-        with threadpool_limits(1), running_on(self._jobs):  # our own threads take the cores
+        with working(self._jobs):
             yield self._report
-        self._warn()
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         with self._working() as report:
@@ -86,12 +86,12 @@ class Result(Mapping[str, pd.DataFrame]):
     @property
     def notes(self) -> list[str]:
         """What was understood and assumed."""
-        return list(dict.fromkeys(self._report.notes))
+        return self._report.notes
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the tables that have been computed so far."""
-        return list(dict.fromkeys(self._report.warnings))
+        """All of them, whichever tables are asked for."""
+        return self._report.warnings
 
     @property
     def models(self) -> dict[str, "Model"]:
@@ -112,14 +112,26 @@ class Result(Mapping[str, pd.DataFrame]):
     def save(self, folder: str | os.PathLike[str], *, report: bool = False) -> None:
         """Write what `-o` would, and with `report` what `--report` would."""
         with self._working() as found:
-            files = result_files(found, with_report=report)
-        run = run_record(found, {given.name: given.sha256 for given in self._inputs})
-        publish(Path(folder), files, run, identities(given.name for given in self._inputs))
+            results = results_of(found, self._inputs, with_report=report)
+        issue_warnings(results.save(Path(folder), identities(self._inputs)), stacklevel=2)
 
 
-def run(job: Job, table: TableLike, keywords: Keywords) -> Result:
-    given = as_input(table)
-    return Result(partial(job, given), (given, *job.others), keywords.jobs)
+def run(
+    command: Command, table: TableLike | None, options: Mapping[str, Any], model: saved.Model | None = None
+) -> Result:
+    given = given_to(command, options, model)
+    jobs, inputs = given.values.get("jobs"), list(given.files.values())
+    with working(jobs):
+        made = command.make(given)
+        if isinstance(made, Report):
+            report = replace(made, command=command.words)
+        else:
+            assert table is not None
+            inputs.insert(0, as_input(table))
+            report = made(inputs[0])
+        findings = report.findings
+    issue_warnings(findings, stacklevel=3)
+    return Result(report, inputs, jobs)
 
 
 class Model:
@@ -135,25 +147,15 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.method}, classes={self.classes}, {len(self.markers)} markers)"
 
-    def predict(
-        self, table: TableLike, *, prevalence: float | Sequence[float] = (), **options: Unpack[ReadingKeywords]
-    ) -> pd.DataFrame:
+    @takes_options_of(PREDICT)
+    def predict(self, table: TableLike, **options: Any) -> pd.DataFrame:
         """The `calls` table: a diagnosis for each sample."""
-        return self._run(partial(predict, models=[self._model]), table, prevalence, options, labelled=False).table
+        return run(PREDICT, table, options, self._model).table
 
-    def evaluate(
-        self, table: TableLike, *, prevalence: float | Sequence[float] = (), **options: Unpack[ReadingKeywords]
-    ) -> Result:
+    @takes_options_of(EVALUATE)
+    def evaluate(self, table: TableLike, **options: Any) -> Result:
         """Performance on a cohort whose labels are known."""
-        return self._run(partial(evaluate, model=self._model), table, prevalence, options, labelled=True)
-
-    def _run(
-        self, workflow: Callable[..., Report], table: TableLike, prevalence: object, options: object, *, labelled: bool
-    ) -> Result:
-        keywords, shares = Keywords(options, ReadingKeywords), as_tuple(prevalence)
-        require_prevalence(shares)
-        job = keywords.tables().for_models(partial(workflow, prevalence=shares), [self._model], None, labelled=labelled)
-        return run(job, table, keywords)
+        return run(EVALUATE, table, options, self._model)
 
     def to_json(self) -> str:
         """The text of its model file."""

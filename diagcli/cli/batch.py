@@ -12,18 +12,18 @@ import typer
 
 from diagcli import __version__
 from diagcli.cli import console
-from diagcli.cli.options import Output
 from diagcli.cli.outcome import Outcome, work_out
-from diagcli.cli.runner import print_table, remark
+from diagcli.cli.showing import print_table, tell_findings
 from diagcli.cli.workers import in_order
 from diagcli.errors import DiagError, FileError, UsageError, counted, unexpected
-from diagcli.files.cells import clean
-from diagcli.files.folder import EARLIER, MANIFEST, Identity, check_replaceable_names, holds_another_input, publish
-from diagcli.files.formats import table_text
-from diagcli.files.source import STDIN, Source
 from diagcli.jobs import Job
+from diagcli.output.folder import EARLIER, MANIFEST, Identity, check_replaceable_names, holds_another_input, publish
+from diagcli.output.table_text import table_text
 from diagcli.parallel import all_cores, running_on
-from diagcli.report import Row, Table, concatenate, from_rows, led_by
+from diagcli.reading.cells import clean
+from diagcli.settings.output import Output
+from diagcli.source import STDIN, Source, name_of
+from diagcli.table import Row, Table, concatenate, from_rows, led_by
 
 SUMMARY = "summary.csv"
 
@@ -56,7 +56,7 @@ def folder_names(paths: Sequence[str], out: Path | None = None) -> list[str]:
         parents = Path(os.path.abspath(path)).parent.relative_to(common[stem.casefold()]).parts
         name = base = "-".join([*parents, stem]).lstrip(".") or "table"
         copies = 1
-        while name.casefold() in taken or (out and holds_another_input(out / name, "stdin" if path == STDIN else path)):
+        while name.casefold() in taken or (out and holds_another_input(out / name, name_of(path))):
             copies += 1
             name = f"{base}-{copies}"
         taken.add(name.casefold())
@@ -91,19 +91,19 @@ def run_batch(job: Job, paths: Sequence[str], output: Output, inputs: frozenset[
             try:
                 if isinstance(result, DiagError):
                     raise result
-                if output.out:
-                    publish(output.out / folder, result.files, result.run, inputs)
+                about_files = result.results.save(output.out / folder, inputs) if output.out and result.results else []
             except UsageError:
                 raise
             except DiagError as error:
                 console.complain(str(error))
                 summary.append({"file": path, "status": "error", "message": str(error)})
                 continue
-            remark(result, path, output, among_others=True)
-            shown, run["seed"] = result.shown, result.run["seed"]
+            tell_findings([*result.findings, *about_files], path, output, among_others=True)
+            shown, run["seed"] = result.shown, result.results and result.results.run["seed"]
+            warnings = [finding.message for finding in result.findings if finding.level == "warning"]
             tables.append(led_by(result.table, file=path))
             summary.append(
-                {"file": path, "status": "ok", "folder": folder, "message": "; ".join(result.warnings) or None}
+                {"file": path, "status": "ok", "folder": folder, "message": "; ".join(warnings) or None}
                 | result.headline
             )
     if output.out and tables:

@@ -4,30 +4,18 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from diagcli import __version__
 from diagcli.cli.console import complain
+from diagcli.cli.signature import as_function
+from diagcli.commands import MODULES, commands_under
 from diagcli.errors import DiagError, unexpected
 
-COMMANDS = (
-    "roc-rank",
-    "pca-dbm",
-    "cluster-dbm",
-    "osc-pls",
-    "vus",
-    "bga-compare",
-    "compare",
-    "predict",
-    "evaluate",
-    "prepare",
-    "simulate",
-)
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 INTERRUPTED = 130
 
@@ -50,7 +38,7 @@ def root(
     """
 
 
-def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+def build_app(words: Iterable[str] = MODULES) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -58,18 +46,21 @@ def build_app(commands: Sequence[str] = COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["--help", "-h"]},
     )
     app.callback()(root)
-    for name in commands:
-        command = import_module(f"diagcli.cli.commands.{name.replace('-', '_')}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, no_args_is_help=True)
-        else:
-            app.command(name)(command)
+    for word in words:
+        first, *others = commands_under(word)
+        if not others:
+            app.command(word, rich_help_panel=first.section or None)(as_function(first))
+            continue
+        group = typer.Typer(help=f"{first.help.splitlines()[0]}\n\nExample: {first.example}")
+        for command in (first, *others):
+            group.command(command.name.split()[1])(as_function(command))
+        app.add_typer(group, name=word, no_args_is_help=True, rich_help_panel=first.section or None)
     return app
 
 
 def run(arguments: Sequence[str]) -> int:
     # Declaring a command's options takes milliseconds, so only the one that is asked for is declared.
-    app = build_app([arguments[0]] if arguments and arguments[0] in COMMANDS else COMMANDS)
+    app = build_app([arguments[0]] if arguments and arguments[0] in MODULES else MODULES)
     try:
         status = typer.main.get_command(app).main(list(arguments), "diagcli", standalone_mode=False)
     except typer.TyperException as error:

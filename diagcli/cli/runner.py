@@ -1,79 +1,59 @@
-"""Running a job on the tables that were named, and showing and saving what comes of it."""
+"""Running a command on the tables that were named, and showing and saving what comes of it."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from diagcli.cli import console
-from diagcli.cli.options import Output
 from diagcli.cli.outcome import Outcome, outcome_of, work_out
+from diagcli.cli.showing import for_a_person, print_table, tell_findings
+from diagcli.commands.declare import Command, Given
 from diagcli.errors import UsageError, suggestion
-from diagcli.files.folder import Identity, check_writable, identities, publish
-from diagcli.files.formats import table_text
-from diagcli.files.source import STDIN, load
-from diagcli.jobs import Job
+from diagcli.output.folder import Identity, check_writable, identities
 from diagcli.parallel import running_on
-from diagcli.report import Report, Table
+from diagcli.report import Report
+from diagcli.settings.output import Output
+from diagcli.source import STDIN, load, name_of
 
 
-def run(job: Job, paths: Sequence[str], output: Output, tables: Sequence[str]) -> None:
-    """`tables` are the names that --show may take."""
-    check(output, tables)
-    if list(paths).count(STDIN) + sum(given is not None and given.name == "stdin" for given in job.others) > 1:
+def run_command(command: Command, values: Mapping[str, Any], model: str | None, paths: Sequence[str]) -> None:
+    named = {each.name: values[each.name] for each in command.declared() if each.option.file and each.name in values}
+    named |= {} if model is None else {"model": model}
+    unread = Given(command, values, {})
+    unread.check()
+    output = unread[Output]
+    check(command, output, [*paths, *named.values()])
+    given = Given(command, values, {name: load(path) for name, path in named.items()})
+    inputs = identities([*paths, *named.values()])
+    with running_on(output.jobs, None if output.quiet else console.with_progress):
+        made = command.make(given)
+        if isinstance(made, Report):
+            hashes = {each.name: each.sha256 for each in given.files.values()}
+            outcome = outcome_of(replace(made, command=command.words), output, hashes, for_a_person(output))
+            deliver(outcome, made.data.source, output, inputs)
+        elif len(paths) > 1 or output.batch or output.scheduler:
+            from diagcli.cli.batch import run_batch
+
+            run_batch(made, paths, output, inputs)
+        else:
+            deliver(work_out(made, load(paths[0]), output, for_a_person(output)), name_of(paths[0]), output, inputs)
+
+
+def check(command: Command, output: Output, paths: Sequence[str]) -> None:
+    if output.show is not None and output.show not in command.tables:
+        raise UsageError(f"--show {output.show} is no table of this command; {suggestion(output.show, command.tables)}")
+    if paths.count(STDIN) > 1:
         raise UsageError("stdin (-) can be read only once")
-    inputs = identities([*paths, *(STDIN if given.name == "stdin" else given.name for given in job.others if given)])
-    if len(paths) > 1 or output.batch or output.scheduler:
-        from diagcli.cli.batch import run_batch
-
-        run_batch(job, paths, output, inputs)
-        return
-    with running_on(output.jobs, None if output.quiet else console.with_progress):
-        outcome = work_out(job, load(paths[0]), output, for_a_person(output))
-    deliver(outcome, "stdin" if paths[0] == STDIN else paths[0], output, inputs)
-
-
-def run_without_input(report: Report, output: Output) -> None:
-    check(output, list(report.makers))
-    with running_on(output.jobs, None if output.quiet else console.with_progress):
-        outcome = outcome_of(report, output, {}, for_a_person(output))
-    deliver(outcome, report.data.source, output, frozenset())
-
-
-def check(output: Output, tables: Sequence[str]) -> None:
-    if output.show is not None and output.show not in tables:
-        raise UsageError(f"--show {output.show} is no table of this command; {suggestion(output.show, tables)}")
     if output.out:
         check_writable(output.out)
 
 
 def deliver(outcome: Outcome, name: str, output: Output, inputs: frozenset[Identity]) -> None:
-    if output.out:
-        for moved in publish(output.out, outcome.files, outcome.run, inputs):
-            console.warn(f"{output.out} held the results of another table; they are now in {moved}")
-    remark(replace(outcome, notes=[note for note in outcome.notes if note not in outcome.answer]), name, output)
+    results = outcome.results
+    about_files = results.save(output.out, inputs) if results and output.out else []
+    tell_findings((finding for finding in outcome.findings if finding.message not in outcome.answer), name, output)
     print_table(outcome.shown, outcome.table, output, outcome.answer)
-    if output.out and not output.quiet:
-        main = [file for file in ("model.json", "report.html") if file in outcome.files]
-        console.tell(
-            f"Wrote {len(outcome.files) + 1} files to {output.out}" + f", with {' and '.join(main)}" * bool(main)
-        )
-
-
-def for_a_person(output: Output) -> bool:
-    return output.format == "table" or (output.format is None and sys.stdout.isatty())
-
-
-def remark(outcome: Outcome, name: str, output: Output, *, among_others: bool = False) -> None:
-    for number, note in enumerate(() if output.quiet else outcome.notes[:1] if among_others else outcome.notes):
-        console.tell(note if number else f"{name}: {note}")
-    for warning in outcome.warnings:
-        console.warn(f"{name}: {warning}" if among_others else warning)
-
-
-def print_table(name: str, table: Table, output: Output, answer: Sequence[str] = ()) -> None:
-    if output.format == "table" or for_a_person(output):
-        from diagcli.cli.terminal import show_table
-
-        show_table(name, table, answer)
-    else:
-        console.emit(table_text(table, output.format or "csv"))
+    if results and not output.quiet:
+        main = " and ".join(file for file in ("model.json", "report.html") if file in results.files)
+        console.tell(f"Wrote {len(results.files) + 1} files to {output.out}" + (f", with {main}" if main else ""))
+    tell_findings(about_files, "", output)

@@ -13,12 +13,9 @@ from rich.text import Text
 
 from diagcli.cli.console import emit, printable
 from diagcli.errors import counted, listing
-from diagcli.files.display import LESSER, Shown, displayed
-from diagcli.report import Table, length
-
-MOST_ROWS = 25
-# Every diagnosis and every method matters; these are cut only when no one would scroll through them.
-WHOLE = {"calls": 1000, "performance": 100, "settings": 100, "confusion": 200, "components": 100, "study": 200}
+from diagcli.output.display import LESSER, Shown, displayed, for_reading
+from diagcli.settings.tables import TABLES
+from diagcli.table import Table, length
 
 
 def inline(column: Shown) -> list[str]:
@@ -54,7 +51,7 @@ def show_table(name: str, table: Table, answer: Sequence[str]) -> None:
     console = Console(
         width=shutil.get_terminal_size((120, 24)).columns, force_terminal=sys.stdout.isatty() or None, highlight=False
     )
-    most = WHOLE.get(name, MOST_ROWS)
+    most, table = TABLES[name].terminal_rows, for_reading(name, table)
     every = displayed(table, most, most_columns=console.width)
     columns = fitted(every, console.width)
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

@@ -15,8 +15,8 @@ from typing import TypeVar
 
 from diagcli.cli.pool import Pool, PoolLostError
 from diagcli.errors import DiagError, FileError
-from diagcli.files.source import Source, load
 from diagcli.parallel import uninterrupted
+from diagcli.source import Source, load
 
 Result = TypeVar("Result")
 AHEAD = 3  # files in hand for each worker: enough to keep it busy, and memory stays flat

@@ -1,5 +1,6 @@
 """Array types, and the few array idioms that every kernel shares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def exact_type(largest: float) -> type[np.floating[Any]]:
     return np.float32 if largest < 2**22 else np.float64
 
 
-def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
+def safe_divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Floats:
     """top / bottom, and `otherwise` where the bottom is zero."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.equal(bottom, 0), otherwise, np.divide(top, bottom))
@@ -32,10 +33,10 @@ def ratio(top: ArrayLike, bottom: ArrayLike, otherwise: float = np.nan) -> Float
 
 def mean_of_defined(values: Floats, axis: int) -> Floats:
     """As `np.nanmean`, which warns where there is none."""
-    return ratio(np.nansum(values, axis=axis), (values == values).sum(axis=axis))
+    return safe_divide(np.nansum(values, axis=axis), (values == values).sum(axis=axis))
 
 
-def times(rows: Floats, matrix: Floats) -> Floats:
+def batched_product(rows: Floats, matrix: Floats) -> Floats:
     """rows @ matrix, as one product for each matrix however many axes lie between its stack's and the last."""
     return (rows.reshape(*matrix.shape[:-2], -1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], -1)
 
@@ -46,16 +47,7 @@ def one_hot(labels: Ints, count: int) -> Floats:
     return indicators
 
 
-def median(values: Floats, axis: int) -> Floats:
-    """The median of what is not NaN. `np.nanmedian` loops in Python over long axes and warns on empty ones."""
-    ordered = np.sort(np.moveaxis(values, axis, -1))
-    count = (ordered == ordered).sum(axis=-1, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, -1)[..., 0] for at in (np.maximum(count - 1, 0) // 2, count // 2))
-    middle: Floats = low / 2 + high / 2
-    return middle
-
-
-def best(*criteria: Floats) -> Ints:
+def argmax(*criteria: Floats) -> Ints:
     """Along the last axis, the first place that maximises the criteria in turn. NaN and rounding noise never win."""
     standing = np.ones(np.broadcast_shapes(*(criterion.shape for criterion in criteria)), dtype=bool)
     for criterion in criteria:
@@ -66,7 +58,29 @@ def best(*criteria: Floats) -> Ints:
     return place
 
 
-def chosen(values: NDArray[Any], place: Ints) -> NDArray[Any]:
+def take_along(values: NDArray[Any], place: Ints) -> NDArray[Any]:
     """values[i, j, place[i, j]]: one entry along the axis that follows the axes of `place`."""
     index = place.reshape(place.shape + (1,) * (values.ndim - place.ndim))
     return np.take_along_axis(values, index, place.ndim).squeeze(place.ndim)
+
+
+def quantiles(values: Floats, shares: Sequence[float], axis: int) -> list[Floats]:
+    """Of what is not NaN, by linear interpolation. `np.nanquantile` loops in Python, and warns on empty axes."""
+    ordered = np.sort(np.moveaxis(values, axis, -1))
+    last = np.maximum((ordered == ordered).sum(axis=-1, keepdims=True) - 1, 0)
+    found = []
+    for share in shares:
+        place = last * share
+        under, over = (np.take_along_axis(ordered, near(place).astype(np.intp), -1) for near in (np.floor, np.ceil))
+        found.append((under * (1 - place % 1) + over * (place % 1))[..., 0])
+    return found
+
+
+def median(values: Floats, axis: int) -> Floats:
+    return quantiles(values, [0.5], axis)[0]
+
+
+def column_quantiles(values: Floats, shares: Sequence[float]) -> list[Floats]:
+    """Down the samples of (..., samples, markers), which stay as an axis of length one. In blocks, to save memory."""
+    parts = [quantiles(values[..., block], shares, -2) for block in blocks(values.shape[-1], values[..., 0].size)]
+    return [np.concatenate(each, axis=-1)[..., None, :] for each in zip(*parts, strict=True)]

@@ -1,9 +1,11 @@
 """Confidence intervals for shares, AUCs and ratios."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diagcli.core.arrays import Floats, ratio
+from diagcli.core.arrays import Floats, safe_divide
 from diagcli.core.normal import critical_z
 
 Interval = tuple[Floats, Floats]
@@ -27,35 +29,48 @@ def wald(estimate: Floats, se: Floats, level: float) -> Interval:
 
 
 def wald_on_logit(estimate: Floats, se: Floats, level: float) -> Interval:
-    margin = critical_z(level) * ratio(se, estimate * (1 - estimate))
+    margin = critical_z(level) * safe_divide(se, estimate * (1 - estimate))
     return expit(logit(estimate) - margin), expit(logit(estimate) + margin)
 
 
 def wilson(share: Floats, n: ArrayLike, level: float) -> Interval:
-    pull = ratio(critical_z(level) ** 2, n)
+    pull = safe_divide(critical_z(level) ** 2, n)
     centre = (share + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return np.where(share == 0, 0, centre - margin), np.where(share == 1, 1, centre + margin)
 
 
-def newcombe(auc: Floats, controls: Floats, cases: Floats, level: float) -> Interval:
-    """Newcombe's (2006) score interval, which needs no standard error."""
-    z, half = critical_z(level), (controls + cases) / 2 - 1
-    inside, outside = np.stack([auc, auc]), np.stack([np.zeros_like(auc), np.ones_like(auc)])
-    for _ in range(55):
-        t = (inside + outside) / 2
-        variance = t * (1 - t) * (1 + half * (1 - t) / (2 - t) + half * t / (1 + t)) / (controls * cases)
-        holds = np.square(auc - t) <= z**2 * variance
-        inside, outside = np.where(holds, t, inside), np.where(holds, outside, t)
+def newcombe_variance(auc: Floats, controls: Floats, cases: Floats) -> Floats:
+    """Hanley and McNeil's variance of an AUC, made symmetric by Newcombe (2006)."""
+    half = (controls + cases) / 2 - 1
+    return safe_divide(auc * (1 - auc) * (1 + half * (1 - auc) / (2 - auc) + half * auc / (1 + auc)), controls * cases)
+
+
+def score_interval(estimate: Floats, variance_at: Callable[[Floats], Floats], level: float) -> Interval:
+    """The true values from which `estimate` is within z of their own standard errors. It needs none of its own."""
+    z_squared = critical_z(level) ** 2
+    inside, outside = np.stack([estimate, estimate]), np.stack([np.zeros_like(estimate), np.ones_like(estimate)])
+    for _ in range(40):
+        middle = (inside + outside) / 2
+        holds = np.square(estimate - middle) <= z_squared * variance_at(middle)
+        inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
     return inside[0], inside[1]
 
 
-def auc_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Interval:
+def newcombe(auc: Floats, controls: Floats, cases: Floats, level: float) -> Interval:
+    return score_interval(auc, lambda true: newcombe_variance(true, controls, cases), level)
+
+
+def logit_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Interval:
     """On the logit scale, or Newcombe's where se is 0. `counts` is (markers, 2) subjects."""
     low, high = wald_on_logit(auc, se, level)
     if (flat := se == 0).any():
         low[flat], high[flat] = newcombe(auc[flat], counts[flat, 0], counts[flat, 1], level)
     return low, high
+
+
+def auc_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Interval:
+    return logit_interval(auc, se, counts, level)
 
 
 def mean_interval(estimates: Floats, low: Floats, high: Floats) -> tuple[float, float]:
@@ -72,7 +87,7 @@ def ratio_interval(top: tuple[float, float, float], bottom: tuple[float, float, 
         # The smaller root of their quadratic, in the form that does not divide by zero at b_high = 2 b.
         spread = a_low * (2 * a - a_low)
         root = np.sqrt(max((a * b) ** 2 - spread * b_high * (2 * b - b_high), 0))
-        return float(ratio(spread, a * b + root, otherwise=0))
+        return float(safe_divide(spread, a * b + root, otherwise=0))
 
     inverse = lower(bottom[0], bottom[1], top[0], top[2])
-    return lower(top[0], top[1], bottom[0], bottom[2]), float(ratio(1, inverse, otherwise=np.inf))
+    return lower(top[0], top[1], bottom[0], bottom[2]), float(safe_divide(1, inverse, otherwise=np.inf))

@@ -29,3 +29,13 @@ def benjamini_hochberg(p: Floats) -> Floats:
     q = np.full(len(p), np.nan)
     q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
     return q
+
+
+def chi_squared_p(statistic: float, freedom: int) -> float:
+    """The upper tail, by the finite series that holds for whole degrees of freedom."""
+    if freedom < 1 or not statistic > 0:
+        return 1.0
+    half, odd = statistic / 2, freedom % 2
+    powers = (step + odd / 2 for step in range(freedom // 2))
+    series = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(series + odd * math.erfc(math.sqrt(half)), 1.0)

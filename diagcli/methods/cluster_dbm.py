@@ -5,20 +5,30 @@ from typing import ClassVar
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, Mask, best, blocks, chosen, one_hot, ratio
+from diagcli.core.arrays import Floats, Ints, Mask, argmax, blocks, one_hot, safe_divide, take_along
+from diagcli.core.cluster.distances import Distances
+from diagcli.core.cluster.fanny import COLLAPSED, crispness
+from diagcli.core.cluster.matching import class_of_each_cluster
+from diagcli.core.cluster.silhouette import silhouette, silhouettes
 from diagcli.core.cut import balanced_accuracy
-from diagcli.core.distances import Distances
-from diagcli.core.fanny import COLLAPSED, crispness
-from diagcli.core.matching import class_of_each_cluster
-from diagcli.core.silhouette import silhouette, silhouettes
+from diagcli.core.stacked import stored
 from diagcli.methods import clustering
-from diagcli.methods.clustering import Algorithm, distances_between, hardened
-from diagcli.methods.ladder import Ladder, climb
-from diagcli.methods.protocol import NO_CALL, Calls, Rows, Training, stored
+from diagcli.methods.auc_filter import CandidateSets, auc_filter, describe_selection
+from diagcli.methods.clustering import distances_between, hardened
+from diagcli.methods.protocol import NO_CALL, Calls, Method, Rows, Rule, Training
+from diagcli.methods.rules import class_contrasts
 from diagcli.parallel import parallel_map
-from diagcli.settings import Distance, Linkage, Scale, Selection, require, require_choice
+from diagcli.settings.methods import Algorithm, Distance, Linkage, Selection
+from diagcli.settings.preprocessing import Scale
 
 PIECE_CELLS = 1 << 15
+ALGORITHMS = {
+    "fuzzy": "fuzzy clustering (FANNY)",
+    "kmeans": "k-means",
+    "pam": "partitioning around medoids",
+    "cmeans": "fuzzy c-means",
+    "hierarchical": "hierarchical clustering",
+}
 STATISTICS = (
     "accuracy",
     "balanced_accuracy",
@@ -48,20 +58,21 @@ def calls_from(prediction: Ints, mean_distance: Floats, membership: Floats | Non
     affinity = np.nan_to_num(silhouette(mean_distance, others))
     details = {"silhouette": affinity} | ({} if membership is None else {"membership": membership})
     own = {
-        name: np.where(prediction == NO_CALL, np.nan, chosen(values, prediction)) for name, values in details.items()
+        name: np.where(prediction == NO_CALL, np.nan, take_along(values, prediction))
+        for name, values in details.items()
     }
     return Calls(prediction, affinity[..., -1], affinity if k > 2 else None, details=own, why_not=why_not)
 
 
 @dataclass(frozen=True)
-class Reference:
+class Reference(Rule):
     algorithm: Algorithm
     distance: Distance
     linkage: Linkage
     scale: Scale
-    used: Mask = stored("markers", kind=bool)
+    used: Mask = stored("markers")
     rows: Floats = stored("rows", "markers")
-    labels: Ints = stored("rows", kind=int)
+    labels: Ints = stored("rows")
     solutions: Floats = stored("solutions", "classes", "rows")
     fuzziness: Floats = stored()
 
@@ -87,7 +98,7 @@ class Reference:
         found = by_class(found, self.labels[at][:, None])
         clusters = called(found)
         member, accompanied = one_hot(clusters[..., :n], k), (clusters[..., :n] == clusters[..., n:]).any(axis=-1)
-        mean_distance = ratio(np.vecdot(member, edges[:, :, None]), member.sum(axis=-1))
+        mean_distance = safe_divide(np.vecdot(member, edges[:, :, None]), member.sum(axis=-1))
         return np.where(accompanied, clusters[..., n], NO_CALL), mean_distance, found[..., n]
 
     def call(self, rows: Rows, *, detailed: bool = False) -> Calls:
@@ -110,21 +121,24 @@ class Reference:
         why_not = "memberships collapsed" if collapsed else "clusters with no reference subject"
         return calls_from(prediction, mean_distance, membership if fuzzy else None, why_not)
 
-    def own_calls(self) -> Calls:
+    def influence(self) -> Floats:
+        return class_contrasts(self.rows, self.labels, self.solutions.shape[-2])
+
+    def training_calls(self, training: Rows) -> Calls:
         """The reference rows as they cluster among themselves: the paper's first test."""
         membership = self.solutions[:, :, 0]
         prediction = called(membership)
         member = one_hot(prediction, membership.shape[-2])
         totals = np.reshape([member[at] @ self.points(at)[1] for at in np.ndindex(member.shape[:2])], member.shape)
-        mean_distance = ratio(totals, member.sum(axis=-1, keepdims=True) - member).mT
+        mean_distance = safe_divide(totals, member.sum(axis=-1, keepdims=True) - member).mT
         return calls_from(prediction, mean_distance, membership.mT if self.algorithm in clustering.FUZZY else None, "")
 
 
 @dataclass(frozen=True)
-class Settings:
-    """Every rung of the ladder, clustered: folds x labellings x rungs, and NaN where one is skipped."""
+class CandidateFits:
+    """Every candidate set of markers, clustered: folds x labellings x candidates, and NaN where one is skipped."""
 
-    ladder: Ladder
+    candidates: CandidateSets
     solutions: Floats
     fuzziness: Floats
     measures: dict[str, Floats]
@@ -132,7 +146,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class ClusterDbm:
+class ClusterDbm(Method):
     name: str
     algorithm: Algorithm
     selection: Selection = Selection()
@@ -140,14 +154,18 @@ class ClusterDbm:
     linkage: Linkage = "average"
     fuzziness: float | None = None  # the first that does not collapse
     scale: Scale = "unit"
-    two_classes_only: ClassVar[bool] = False
+    calls_by_cut: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        require_choice("--distance", self.distance, Distance)
-        require_choice("--linkage", self.linkage, Linkage)
-        require(self.fuzziness is None or 1.01 <= self.fuzziness <= 10, "--fuzziness is auto, or from 1.01 to 10")
-        geometric = self.algorithm == "hierarchical" and self.linkage in ("centroid", "median", "ward")
-        require(not geometric or self.distance == "euclidean", f"--linkage {self.linkage} needs --distance euclidean")
+    def describe(self) -> str:
+        linkage = f", {self.linkage} linkage" if self.algorithm == "hierarchical" else ""
+        return (
+            f"{ALGORITHMS[self.algorithm]} ({self.metric.capitalize()} distance{linkage}) of each new sample with the "
+            f"training samples, on {describe_selection(self.selection)} [cluster]"
+        )
+
+    @property
+    def holds_samples(self) -> bool:
+        return True
 
     @property
     def selects_markers(self) -> bool:
@@ -158,46 +176,48 @@ class ClusterDbm:
         """Means minimise squared Euclidean distances and no others."""
         return "euclidean" if self.algorithm in ("kmeans", "cmeans") else self.distance
 
-    def settings(self, training: Training) -> Settings:
+    def candidate_fits(self, training: Training) -> CandidateFits:
         n, k = training.labels.shape[-1], training.n_classes
-        ladder = climb(training, self.selection)
-        solutions = np.zeros((*ladder.sizes.shape, clustering.STARTS_KEPT if self.algorithm == "kmeans" else 1, k, n))
-        fuzziness = np.ones(ladder.sizes.shape)
-        measures: dict[str, Floats] = {name: np.full(ladder.sizes.shape, np.nan) for name in STATISTICS}
-        for rungs in ladder.rungs(n, n * max(n, clustering.STARTS * k)):
+        candidates = auc_filter(training, self.selection)
+        solutions = np.zeros(
+            (*candidates.sizes.shape, clustering.STARTS_KEPT if self.algorithm == "kmeans" else 1, k, n)
+        )
+        fuzziness = np.ones(candidates.sizes.shape)
+        measures: dict[str, Floats] = {name: np.full(candidates.sizes.shape, np.nan) for name in STATISTICS}
+        for stack in candidates.stacks(n, n * max(n, clustering.STARTS * k)):
             points, subset, labels = (
-                rungs.values(training.rows, self.scale),
-                rungs.subset,
-                training.labels[rungs.at[:2]],
+                stack.values(training.rows, self.scale),
+                stack.subset,
+                training.labels[stack.at[:2]],
             )
             distances = np.array([distances_between(each, each, self.metric) for each in points])
             found = clustering.cluster(
                 self.algorithm, points, Distances(distances), k, self.linkage, self.fuzziness, training.seed
             )
-            solutions[rungs.at] = named = by_class(found.solutions[subset], labels[:, None])
-            fuzziness[rungs.at] = found.fuzziness[subset]
+            solutions[stack.at] = named = by_class(found.solutions[subset], labels[:, None])
+            fuzziness[stack.at] = found.fuzziness[subset]
             prediction, clusters = called(named[:, 0]), called(found.solutions[:, 0])
-            measures["accuracy"][rungs.at] = (prediction == labels).mean(axis=1)
-            measures["balanced_accuracy"][rungs.at] = balanced_accuracy(prediction, labels, k)
+            measures["accuracy"][stack.at] = (prediction == labels).mean(axis=1)
+            measures["balanced_accuracy"][stack.at] = balanced_accuracy(prediction, labels, k)
             width = np.where(clusters[:, 0] == NO_CALL, np.nan, silhouettes(distances, clusters, k).mean(axis=1))
             for name, statistic in (found.statistics | {"silhouette": width}).items():
-                measures[name][rungs.at] = statistic[subset]
+                measures[name][stack.at] = statistic[subset]
         own = {"kmeans": -measures["percent_variation"], "hierarchical": measures["cophenetic"]}
-        choice = best(
-            measures["balanced_accuracy"], own.get(self.algorithm, measures["silhouette"]), -1.0 * ladder.sizes
+        choice = argmax(
+            measures["balanced_accuracy"], own.get(self.algorithm, measures["silhouette"]), -1.0 * candidates.sizes
         )
-        return Settings(ladder, solutions, fuzziness, measures, choice)
+        return CandidateFits(candidates, solutions, fuzziness, measures, choice)
 
     def fit(self, training: Training) -> Reference:
-        found, scaled = self.settings(training), training.rows.scaled(self.scale)
+        found, scaled = self.candidate_fits(training), training.rows.scaled(self.scale)
         return Reference(
             self.algorithm,
             self.metric,
             self.linkage,
             self.scale,
-            used=found.ladder.used(found.choice),
+            used=found.candidates.used(found.choice),
             rows=np.broadcast_to(scaled[:, None], (*training.labels.shape, scaled.shape[-1])),
             labels=training.labels,
-            solutions=chosen(found.solutions, found.choice),
-            fuzziness=chosen(found.fuzziness, found.choice),
+            solutions=take_along(found.solutions, found.choice),
+            fuzziness=take_along(found.fuzziness, found.choice),
         )

@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, best, chosen, one_hot, ratio, times
-from diagcli.core.distances import Distances
-from diagcli.core.fanny import COLLAPSED, crispness, fanny
-from diagcli.core.kmeans import best_distinct, kmeans, random_starts
-from diagcli.core.pam import pam
-from diagcli.settings import Distance, Linkage
+from diagcli.core.arrays import Floats, Ints, argmax, batched_product, one_hot, safe_divide, take_along
+from diagcli.core.cluster.distances import Distances
+from diagcli.core.cluster.fanny import COLLAPSED, crispness, fanny
+from diagcli.core.cluster.kmeans import best_distinct, kmeans, random_starts
+from diagcli.core.cluster.pam import pam
+from diagcli.settings.methods import Algorithm, Distance, Linkage
 
-Algorithm = Literal["fuzzy", "kmeans", "hierarchical", "pam", "cmeans"]
 Points = Callable[[int, int], Floats]  # those of one problem, given its reference and its unknown
 FUZZY = ("fuzzy", "cmeans")
 EXPONENTS = (2.0, 1.5, 1.3, 1.2, 1.1)
@@ -54,10 +52,10 @@ def cluster(
         kept = one_hot(best_distinct(clusters, within, STARTS_KEPT)[:, 0], k)
         return Clustered(kept, crisp, {"percent_variation": 100 * within.min(axis=(1, 2)) / total})
     if algorithm == "hierarchical":
-        from diagcli.core.hierarchy import cut, faithfulness, trees
+        from diagcli.core.cluster.hierarchy import cophenetic_statistics, cut, trees
 
         merges = trees(distances, linkage)
-        found = np.array([faithfulness(*pair) for pair in zip(merges[:, 0], distances.shared, strict=True)])
+        found = np.array([cophenetic_statistics(*pair) for pair in zip(merges[:, 0], distances.shared, strict=True)])
         return Clustered(
             one_hot(cut(merges, k), k), crisp, dict(zip(("cophenetic", "delta_l1", "delta_l2"), found.T, strict=True))
         )
@@ -108,17 +106,17 @@ def cluster_again(
     if algorithm == "pam":
         return one_hot(pam(distances, k)[1], k)
     if algorithm == "hierarchical":
-        from diagcli.core.hierarchy import cut, trees
+        from diagcli.core.cluster.hierarchy import cut, trees
 
         return one_hot(np.roll(cut(trees(distances, linkage), k), -1, axis=-1), k)
-    totals = np.moveaxis(times(solutions, distances.edges.mT), -1, 1)
-    joined = one_hot(best(-ratio(totals, solutions.sum(axis=-1)[:, None]))[..., None], k)
+    totals = np.moveaxis(batched_product(solutions, distances.edges.mT), -1, 1)
+    joined = one_hot(argmax(-safe_divide(totals, solutions.sum(axis=-1)[:, None]))[..., None], k)
     start = np.concatenate(
         [np.broadcast_to(solutions[:, None], (*joined.shape[:-1], solutions.shape[-1])), joined], axis=-1
     )
     if algorithm == "kmeans":
         clusters, within = kmeans(distances.squared(), hardened(start), k)
-        return one_hot(chosen(clusters, best(-within)), k)
+        return one_hot(take_along(clusters, argmax(-within)), k)
     return soften(algorithm, points, distances, start[:, :, 0], fuzziness)
 
 

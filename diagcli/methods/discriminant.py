@@ -1,19 +1,20 @@
 """Between-group analysis, and Fisher's discriminant on PLS or PCA components."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, best, blocks, chosen, ratio, times
+from diagcli.core.arrays import Floats, Ints, argmax, batched_product, blocks, safe_divide, take_along
 from diagcli.core.cut import mean_and_squares, weighted_cut
-from diagcli.core.discriminant import lda_cut, nearest_mean
-from diagcli.core.pca import descending_eigen
-from diagcli.core.pls import pls
-from diagcli.core.scatter import Scatter, rows_of_groups
-from diagcli.methods.protocol import Rows, Training
-from diagcli.methods.rules import Linear, predicted
-from diagcli.settings import DiscriminantRule, Scale, require, require_choice
+from diagcli.core.linear.discriminant import lda_cut, nearest_mean
+from diagcli.core.linear.pca import descending_eigen
+from diagcli.core.linear.pls import pls
+from diagcli.core.linear.scatter import Scatter, rows_of_groups
+from diagcli.methods.protocol import Method, Rows, Training
+from diagcli.methods.rules import WEIGHTED_CUT, Linear, predicted
+from diagcli.settings.methods import DiscriminantRule
+from diagcli.settings.preprocessing import Scale
 
 MOST_COMPONENTS = 15
 
@@ -28,21 +29,29 @@ class Path:
 
     def predict(self, scores: Floats) -> Ints:
         """For folds x hold-outs x samples x components."""
-        return predicted(times(self.weights, scores.mT) + self.offsets[..., None], self.cutoff)
+        return predicted(batched_product(self.weights, scores.mT) + self.offsets[..., None], self.cutoff)
 
 
 @dataclass(frozen=True)
-class Discriminant:
+class Discriminant(Method):
     name: Literal["bga", "pls-da", "pca-da"]
     rule: DiscriminantRule = "weighted"
     max_components: int = MOST_COMPONENTS
     scale: Scale = "unit"
-    two_classes_only: ClassVar[bool] = False
-    selects_markers: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        require_choice("--rule", self.rule, DiscriminantRule)
-        require(self.max_components >= 1, "--max-components must be at least 1")
+    def describe(self) -> str:
+        reduction = {"pls-da": "PLS components", "pca-da": "principal components of unit-scaled markers"}
+        model = "between-group analysis"
+        if self.name in reduction:
+            model = (
+                f"discriminant analysis on up to {self.max_components} {reduction[self.name]}, their number chosen by "
+                "inner cross-validation"
+            )
+        lda = "calls by linear discriminant analysis with the training proportions as priors"
+        return (
+            f"{model}, with {lda if self.rule == 'lda' else WEIGHTED_CUT + ' (of several classes, the nearest mean)'} "
+            "[bga]"
+        )
 
     @property
     def scaling(self) -> Scale:
@@ -65,30 +74,30 @@ class Discriminant:
             whole = scatter.pca.squares[:, None], np.eye(sums.shape[-1])[None, None]
             squares, vectors = descending_eigen(scatter.matrix()) if scatter.held.size else whole
             axes, squares = vectors[..., :count].mT[:, :, None], squares[:, :, None, :count]
-        slopes = axes @ contrasts.mT * ratio(1, squares, 0)[..., None]
+        slopes = axes @ contrasts.mT * safe_divide(1, squares, 0)[..., None]
         return np.cumsum(slopes[..., None] * axes[..., None, :], axis=-3)
 
     def path(self, training: Training, scatter: Scatter) -> Path:
         k, scores = training.n_classes, scatter.pca.scores
         member = training.member[:, None] * scatter.kept[:, :, None, None]
         sizes = member.sum(axis=-1, keepdims=True)
-        sums = times(member, scores) - sizes * scatter.mean[:, :, None]
-        means = ratio(sums, sizes, 0)
+        sums = batched_product(member, scores) - sizes * scatter.mean[:, :, None]
+        means = safe_divide(sums, sizes, 0)
         if self.name == "bga" and k > 2 and self.rule == "weighted":  # BGA's axes keep the data's own metric
             return Path(
                 means[..., None, :, :], -np.vecdot(means, means)[..., None, :] / 2, np.zeros((*means.shape[:3], 1))
             )
         count = self.most(member.shape[-1], training.rows.sd.shape[-1], k)
         directions = self.directions(scatter, sums, means[..., 1:, :] - means[..., :1, :], count)
-        coordinates, member = times(directions, scores.mT), member[..., None, :, :]
-        coordinates -= times(directions, scatter.mean.mT)
+        coordinates, member = batched_product(directions, scores.mT), member[..., None, :, :]
+        coordinates -= batched_product(directions, scatter.mean.mT)
         if k > 2:
             slopes, offsets = nearest_mean(coordinates, member, priors=self.rule == "lda")
             return Path(slopes @ directions, offsets, np.zeros(offsets.shape[:-1]))
         score = coordinates[..., 0, :]
         cutoff = (weighted_cut if self.rule == "weighted" else lda_cut)(score, member[..., 0, :], member[..., 1, :])
         n, _, squares = mean_and_squares(score, member.sum(axis=-2))
-        per_sd = np.sqrt(ratio(n - 1, squares, 0))
+        per_sd = np.sqrt(safe_divide(n - 1, squares, 0))
         return Path(directions * per_sd[..., None, None], np.zeros((*cutoff.shape, 1)), cutoff * per_sd)
 
     def by_count(self, training: Training, rows: Rows) -> Ints:
@@ -100,17 +109,17 @@ class Discriminant:
         """The place of the count that calls most samples right in the inner folds."""
         if self.name == "bga":
             return np.zeros(training.labels.shape[:2], dtype=np.intp)
-        pca, held, right = training.rows.pca(self.scaling), rows_of_groups(training.inner_folds()), []
+        pca, held, right = training.rows.pca(self.scaling), rows_of_groups(training.tuning_folds()), []
         for block in blocks(held.shape[1], training.labels.size * self.max_components, 1 << 18):
             scatter = Scatter.of(pca, held[:, block])
             truth = scatter.of_held(training.labels + 1.0) - 1
             right.append(
                 (self.path(training, scatter).predict(scatter.held_scores) == truth[..., None, :]).sum(axis=-1)
             )
-        return best(np.hstack(right).sum(axis=1, dtype=np.float64))
+        return argmax(np.hstack(right).sum(axis=1, dtype=np.float64))
 
     def fit(self, training: Training) -> Linear:
         pca, place = training.rows.pca(self.scaling), self.tuned_count(training)
         path = self.path(training, Scatter.of(pca))
-        weights, offsets, cutoff = (chosen(each[:, 0], place) for each in (path.weights, path.offsets, path.cutoff))
+        weights, offsets, cutoff = (take_along(each[:, 0], place) for each in (path.weights, path.offsets, path.cutoff))
         return Linear(self.scaling, training.usable, pca.to_markers(weights), offsets, cutoff)

@@ -5,16 +5,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, best, blocks, ratio
+from diagcli.core.arrays import Floats, Ints, argmax, blocks, safe_divide
 from diagcli.core.cut import weighted_cut
-from diagcli.core.osc import OscPls, osc_pls
-from diagcli.core.pca import Pca
-from diagcli.core.ranks import ranks_below
-from diagcli.core.roc import rank_sum_auc
-from diagcli.core.scatter import Scatter, rows_of_groups
-from diagcli.methods.protocol import Training
-from diagcli.methods.rules import Linear, Neighbours, neighbours_rule
-from diagcli.settings import OscRule, Response, Scale, require, require_choice
+from diagcli.core.linear.osc import OscPls, osc_pls
+from diagcli.core.linear.pca import Pca
+from diagcli.core.linear.scatter import Scatter, rows_of_groups
+from diagcli.core.roc.auc import rank_sum_auc
+from diagcli.core.roc.ranks import ranks_below
+from diagcli.errors import counted
+from diagcli.methods.protocol import Method, Training
+from diagcli.methods.rules import WEIGHTED_CUT, Linear, Neighbours, neighbours_rule
+from diagcli.settings.methods import OscRule, Response
+from diagcli.settings.preprocessing import Scale
 
 MOST_COMPONENTS = 10
 GUIDING_AUC = 0.75
@@ -27,7 +29,7 @@ def standardised(response: Floats, case: Floats) -> Floats:
     """With mean 0 and SD 1, and higher in the positive class."""
     centred = response - response.mean(axis=-1, keepdims=True)
     sign = np.where(np.vecdot(centred, case) < 0, -1, 1)[..., None]
-    return ratio(sign * centred, centred.std(axis=-1, ddof=1, keepdims=True), 0)
+    return safe_divide(sign * centred, centred.std(axis=-1, ddof=1, keepdims=True), 0)
 
 
 def fit_on(scatter: Scatter, response: Floats, osc: int, count: int) -> tuple[OscPls, Floats]:
@@ -55,6 +57,15 @@ class Fit:
         return self.model.on_raw(self.model.pls.rotations)[:, 0]
 
     @property
+    def weights(self) -> Floats:
+        return self.model.pls.weights[:, 0]
+
+    @property
+    def explained(self) -> Floats:
+        """How much of the response's sum of squares each component accounts for."""
+        return self.slopes**2 * self.model.pls.squares[:, 0]
+
+    @property
     def slopes(self) -> Floats:
         """Zero past the chosen count."""
         slopes = self.model.pls.slopes[:, 0, :, :, 0]
@@ -62,7 +73,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class DirectedPls:
+class DirectedPls(Method):
     name: str = "osc-pls"
     response: Response = "auto"
     osc: int = 1
@@ -71,14 +82,17 @@ class DirectedPls:
     scale: Scale = "unit"
     guide_scale: Scale = "center"
     two_classes_only: ClassVar[bool] = True
-    selects_markers: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        require_choice("--response", self.response, Response)
-        require_choice("--rule", self.rule, OscRule)
-        require_choice("--guide-scale", self.guide_scale, Scale)
-        require(0 <= self.osc <= MOST_COMPONENTS, f"--osc is {self.osc}; give 0 to {MOST_COMPONENTS}")
-        require(self.components is None or self.components >= 1, "--components is auto, or 1 or more")
+    @property
+    def holds_samples(self) -> bool:
+        return self.rule == "knn"
+
+    def describe(self) -> str:
+        count = counted(self.components, "component") if self.components else "a leave-one-out choice of components"
+        return (
+            f"PLS with {count} after removing {counted(self.osc, 'component')} by orthogonal signal correction, with "
+            f"{'calls by nearest neighbours' if self.rule == 'knn' else WEIGHTED_CUT} [osc]"
+        )
 
     def responses(self, training: Training) -> tuple[Floats, Ints]:
         case, guide = training.case, training.rows.guide
@@ -89,7 +103,7 @@ class DirectedPls:
         scores = np.pad(components.scores[..., :2], ((0, 0), (0, 0), (0, 1)))[..., :2].mT
         if self.response == "auto":
             aucs = rank_sum_auc(ranks_below(scores), case, either_way=True)
-            source = np.where(aucs.max(axis=-1) >= GUIDING_AUC, best(aucs), RESPONSES.index("lv1"))
+            source = np.where(aucs.max(axis=-1) >= GUIDING_AUC, argmax(aucs), RESPONSES.index("lv1"))
         else:
             source = np.full(case.shape[:2], RESPONSES.index(self.response))
         response = np.take_along_axis(scores, np.minimum(source, 1)[..., None], 1)
@@ -116,7 +130,9 @@ class DirectedPls:
 
     def latent(self, training: Training) -> Fit:
         response, source = self.responses(training)
-        count = np.full(source.shape, self.components) if self.components else best(-self.press(training, response)) + 1
+        count = (
+            np.full(source.shape, self.components) if self.components else argmax(-self.press(training, response)) + 1
+        )
         model = fit_on(Scatter.of(training.rows.pca(self.scale)), response, self.osc, max(self.most(training), 2))[0]
         return Fit(response, source, model, count)
 

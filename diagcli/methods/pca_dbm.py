@@ -5,47 +5,53 @@ from typing import ClassVar
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, Mask, best, chosen, ratio
+from diagcli.core.arrays import Floats, Ints, Mask, argmax, safe_divide, take_along
 from diagcli.core.cut import balanced_accuracy, weighted_cut
-from diagcli.core.pca import pca
-from diagcli.core.residual_q import residual_q
-from diagcli.methods.ladder import Ladder, climb
-from diagcli.methods.protocol import Calls, Rows, Training, stored
-from diagcli.settings import PcaRule, Scale, Selection
+from diagcli.core.linear.pca import pca
+from diagcli.core.linear.residual_q import residual_q
+from diagcli.core.stacked import stored
+from diagcli.methods.auc_filter import CandidateSets, auc_filter, describe_selection
+from diagcli.methods.protocol import Calls, Method, Rows, Rule, Training
+from diagcli.methods.rules import WEIGHTED_CUT
+from diagcli.settings.methods import PcaRule, Selection
+from diagcli.settings.preprocessing import Scale
 
 
 @dataclass(frozen=True)
-class FirstComponent:
+class FirstComponent(Rule):
     scale: Scale
-    used: Mask = stored("markers", kind=bool)
+    used: Mask = stored("markers")
     weight: Floats = stored("markers")
     score_sd: Floats = stored()
     cutoff: Floats = stored()
 
     def call(self, rows: Rows, *, detailed: bool = False) -> Calls:
         scaled = rows.scaled(self.scale)
-        score = ratio(self.weight @ scaled.mT, self.score_sd[..., None], otherwise=0)
+        score = safe_divide(self.weight @ scaled.mT, self.score_sd[..., None], otherwise=0)
         details = {}
         if detailed:
             details["residual_q"] = residual_q(scaled[:, None] * self.used[:, :, None], self.weight[..., None])
-        return Calls((score > self.cutoff[..., None]).astype(np.intp), score, details=details)
+        return Calls((score > self.cutoff[..., None]).astype(np.intp), score, cutoff=self.cutoff, details=details)
+
+    def influence(self) -> Floats:
+        return self.weight[:, :, None]
 
 
 @dataclass(frozen=True)
-class Settings:
-    """Every rung of the ladder, fitted: folds x labellings x rungs, and NaN where one is skipped."""
+class CandidateFits:
+    """Every candidate set of markers, fitted: folds x labellings x candidates, and NaN where one is skipped."""
 
-    ladder: Ladder
+    candidates: CandidateSets
     weight: Floats
     measures: dict[str, Floats]
 
     @property
     def choice(self) -> Ints:
-        return best(self.measures["balanced_accuracy"], -self.measures["q_sum"], -1.0 * self.ladder.sizes)
+        return argmax(self.measures["balanced_accuracy"], -self.measures["q_sum"], -1.0 * self.candidates.sizes)
 
 
 @dataclass(frozen=True)
-class PcaDbm:
+class PcaDbm(Method):
     selection: Selection = Selection()
     rule: PcaRule = "weighted"
     scale: Scale = "unit"
@@ -56,38 +62,41 @@ class PcaDbm:
     def selects_markers(self) -> bool:
         return not self.selection.unsupervised
 
-    def settings(self, training: Training) -> Settings:
-        ladder, (_, n, markers) = climb(training, self.selection), training.rows.centred.shape
-        weights = np.zeros((*ladder.sizes.shape, markers + 1))  # the last takes the padding
-        names = ("accuracy", "balanced_accuracy", "q_sum", "variance_explained", "score_sd", "cutoff")
-        measures: dict[str, Floats] = {name: np.full(ladder.sizes.shape, np.nan) for name in names}
-        for rungs in ladder.rungs(n):
-            values, subset = rungs.values(training.rows, self.scale), rungs.subset
+    def describe(self) -> str:
+        cut = WEIGHTED_CUT if self.rule == "weighted" else "a cut at zero"
+        return f"the first principal component of {describe_selection(self.selection)}, with {cut} [pca]"
+
+    def candidate_fits(self, training: Training) -> CandidateFits:
+        candidates, (_, n, markers) = auc_filter(training, self.selection), training.rows.centred.shape
+        weights = np.zeros((*candidates.sizes.shape, markers + 1))  # the last takes the padding
+        measures: dict[str, Floats] = {}
+        for stack in candidates.stacks(n):
+            values, subset = stack.values(training.rows, self.scale), stack.subset
             components = pca(values)
             loading, sd = components.loadings(1), np.sqrt(components.squares[:, 0] / (n - 1))
-            labels = training.labels[rungs.at[:2]]
-            score = ratio(components.scores[..., 0], sd[:, None], otherwise=0)[subset]
+            labels = training.labels[stack.at[:2]]
+            score = safe_divide(components.scores[..., 0], sd[:, None], otherwise=0)[subset]
             sign = np.where(np.vecdot(score, labels) < 0, -1.0, 1.0)[:, None]
             score *= sign
             cutoff = weighted_cut(score, 1.0 - labels, 1.0 * labels) if self.rule == "weighted" else 0 * sd[subset]
             prediction = (score > cutoff[:, None]).astype(np.intp)
-            found = (
-                (prediction == labels).mean(axis=1),
-                balanced_accuracy(prediction, labels, 2),
-                residual_q(values, loading.mT).sum(axis=1)[subset],
-                ratio(components.squares[:, 0], components.squares.sum(axis=1))[subset],
-                sd[subset],
-                cutoff,
-            )
-            for name, measure in zip(names, found, strict=True):
-                measures[name][rungs.at] = measure
-            weights[*(index[:, None] for index in rungs.at), rungs.columns[subset]] = sign * loading[subset, 0]
-        return Settings(ladder, weights[..., :-1], measures)
+            found = {
+                "accuracy": (prediction == labels).mean(axis=1),
+                "balanced_accuracy": balanced_accuracy(prediction, labels, 2),
+                "q_sum": residual_q(values, loading.mT).sum(axis=1)[subset],
+                "variance_explained": safe_divide(components.squares[:, 0], components.squares.sum(axis=1))[subset],
+                "score_sd": sd[subset],
+                "cutoff": cutoff,
+            }
+            for name, measure in found.items():
+                measures.setdefault(name, np.full(candidates.sizes.shape, np.nan))[stack.at] = measure
+            weights[*(index[:, None] for index in stack.at), stack.columns[subset]] = sign * loading[subset, 0]
+        return CandidateFits(candidates, weights[..., :-1], measures)
 
     def fit(self, training: Training) -> FirstComponent:
-        settings = self.settings(training)
-        choice = settings.choice
-        score_sd, cutoff = (chosen(settings.measures[name], choice) for name in ("score_sd", "cutoff"))
+        fits = self.candidate_fits(training)
+        choice = fits.choice
+        score_sd, cutoff = (take_along(fits.measures[name], choice) for name in ("score_sd", "cutoff"))
         return FirstComponent(
-            self.scale, settings.ladder.used(choice), chosen(settings.weight, choice), score_sd, cutoff
+            self.scale, fits.candidates.used(choice), take_along(fits.weight, choice), score_sd, cutoff
         )

@@ -1,24 +1,26 @@
-"""What a method is.
+"""What a method is. To write one for a plain matrix, see `plain`.
 
-A method fits a whole stack at once. Arrays lead with two axes: `folds`, each with its own training rows and
-preprocessing, and `labellings`, the true labels followed by any permutations. What does not depend on the labels
-(ranks, principal components) is worked out once per fold. A saved model is a stack of one by one.
+A method may fit a whole stack at once, which is much faster. Arrays then lead with two axes: `folds`, each with its own
+training rows and preprocessing, and `labellings`, the true labels or permutations of them. What does not depend on the
+labels (ranks, principal components) is worked out once per fold. A saved model is a stack of one by one.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, Mask, one_hot
-from diagcli.core.folds import deal_folds
-from diagcli.core.pca import Pca, pca
-from diagcli.preprocess.steps import scale_factor
-from diagcli.settings import Scale
+from diagcli.core.linear.pca import Pca, pca
+from diagcli.core.resampling.folds import stratified_group_folds
+from diagcli.core.stacked import single
+from diagcli.preprocess.steps.centre import scale_factor
+from diagcli.settings.preprocessing import Scale
 
 NO_CALL = -1
-INNER_FOLDS = 5
+TUNING_FOLDS = 5
 Kept = TypeVar("Kept")
 
 
@@ -56,14 +58,19 @@ class Training:
     rows: Rows
     labels: Ints  # folds x labellings x samples; every class is present in each
     n_classes: int
-    strata: Ints  # folds x samples: the true labels, which balance the inner folds under every labelling
+    true_labels: Ints  # folds x samples; they balance the tuning folds under every labelling
     subjects: Ints  # folds x samples, numbered from 0 within the fold
     seed: int
+    # Folds x samples x terms, standardised. A method may fit them beside the markers, but scores by the markers alone:
+    # the model's calibration stage joins the two.
+    covariates: Floats
 
-    def inner_folds(self) -> Ints:
+    def tuning_folds(self) -> Ints:
         """Folds x samples: the inner fold that holds each sample out, for tuning."""
-        pairs = zip(self.strata, self.subjects, strict=True)
-        return np.stack([deal_folds(*pair, INNER_FOLDS, np.random.default_rng(self.seed)) for pair in pairs])
+        pairs = zip(self.true_labels, self.subjects, strict=True)
+        return np.stack(
+            [stratified_group_folds(*pair, TUNING_FOLDS, np.random.default_rng(self.seed)) for pair in pairs]
+        )
 
     @property
     def usable(self) -> Mask:
@@ -82,61 +89,71 @@ class Training:
 
 @dataclass(frozen=True)
 class Calls:
-    """Folds x labellings x samples."""
+    """Folds x labellings x samples, or just samples once `single` has been taken."""
 
     prediction: Ints  # a class, or NO_CALL
-    score: Floats  # higher is more like the last class
-    affinity: Floats | None = None  # with more than two classes: a further axis, higher for a likelier class
-    log_likelihood: Floats | None = None  # likewise per class, if calibrated
+    score: Floats  # higher is more like the last class; on one scale from fit to fit
+    class_scores: Floats | None = None  # with more than two classes: a further axis, higher for a likelier class
+    cutoff: Floats | None = None  # folds x labellings: with two classes, the score at which the call turns; else 0
     details: dict[str, Floats] = field(default_factory=dict)  # the method's own columns
     why_not: str = ""  # the reason for a NO_CALL
 
+    @property
+    def margins(self) -> Floats:
+        """(..., samples, axes): how far the score is past the cut, or each class's score past their mean."""
+        if self.class_scores is not None:
+            centred: Floats = self.class_scores - self.class_scores.mean(axis=-1, keepdims=True)
+            return centred
+        return (self.score if self.cutoff is None else self.score - self.cutoff[..., None])[..., None]
 
-class Fitted(Protocol):
-    """A frozen dataclass whose arrays are declared with `stored`."""
+    def single(self) -> "Calls":
+        return Calls(
+            prediction=single(self.prediction),
+            score=single(self.score),
+            class_scores=None if self.class_scores is None else single(self.class_scores),
+            cutoff=None if self.cutoff is None else single(self.cutoff),
+            details={name: single(column) for name, column in self.details.items()},
+            why_not=self.why_not,
+        )
+
+
+class Rule(ABC):
+    """What a method learned: a frozen dataclass whose arrays are declared with `stored`."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    used: Mask  # folds x labellings x markers
 
-    @property
-    def used(self) -> Mask:
-        """Folds x labellings x markers."""
-
+    @abstractmethod
     def call(self, rows: Rows, *, detailed: bool = False) -> Calls: ...
 
+    @abstractmethod
+    def influence(self) -> Floats:
+        """Folds x labellings x axes x markers, positive where a higher value raises that axis of `Calls.margins`."""
 
-@runtime_checkable
-class Clustering(Protocol):
-    """A rule whose training rows have calls of their own, which calling them as new samples would not give."""
-
-    def own_calls(self) -> Calls: ...
+    def training_calls(self, training: Rows) -> Calls:
+        return self.call(training)
 
 
-class Method(Protocol):
-    """Frozen settings."""
+class Method(ABC):
+    """A frozen dataclass of settings."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    name: str
+    two_classes_only: ClassVar[bool] = False
+    calls_by_cut: ClassVar[bool] = True  # if not, it takes no operating point
 
     @property
-    def name(self) -> str: ...
+    def selects_markers(self) -> bool:
+        return False
 
     @property
-    def two_classes_only(self) -> bool: ...
+    def holds_samples(self) -> bool:
+        """Whether its rule keeps the training rows."""
+        return False
 
-    @property
-    def selects_markers(self) -> bool: ...
+    @abstractmethod
+    def fit(self, training: Training) -> Rule: ...
 
-    def fit(self, training: Training) -> Fitted: ...
-
-
-def stored(*axes: str, kind: type = float) -> Any:
-    """A fitted array, by the names of its axes after folds and labellings. Model files are checked against them."""
-    return field(metadata={"axes": axes, "kind": kind})
-
-
-def only_markers(fitted: Fitted, markers: Ints) -> Fitted:
-    narrowed = {
-        each.name: getattr(fitted, each.name).take(markers, axis=2 + each.metadata["axes"].index("markers"))
-        for each in fields(fitted)
-        if "markers" in each.metadata.get("axes", ())
-    }
-    return replace(fitted, **narrowed)
+    @abstractmethod
+    def describe(self) -> str:
+        """For the methods paragraph, after "The model was". [key] cites a reference."""

@@ -1,52 +1,38 @@
-"""Every method, by the name that users know it by. Modules are imported on use, so a diagnosis loads just its own."""
+"""Every method, by the name that users know it by. Modules are imported on use, so a command loads just its own."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from diagcli.methods.protocol import Fitted, Method
+from diagcli.errors import DiagError
 
-# The class, and the settings that make it this method. Of equally good methods, the earlier wins.
-METHODS: dict[str, tuple[str, dict[str, Any]]] = {
-    "logistic": ("baselines:RidgeLogistic", {}),
-    "best-marker": ("baselines:BestMarker", {}),
-    "bga": ("discriminant:Discriminant", {}),
-    "pls-da": ("discriminant:Discriminant", {}),
-    "pca-da": ("discriminant:Discriminant", {}),
-    "osc-pls": ("osc_pls:DirectedPls", {}),
-    "pca-dbm": ("pca_dbm:PcaDbm", {}),
-    "fuzzy": ("cluster_dbm:ClusterDbm", {"algorithm": "fuzzy"}),
-    "kmeans": ("cluster_dbm:ClusterDbm", {"algorithm": "kmeans"}),
-    "hierarchical": ("cluster_dbm:ClusterDbm", {"algorithm": "hierarchical"}),
-    "pam": ("cluster_dbm:ClusterDbm", {"algorithm": "pam"}),
-    "cmeans": ("cluster_dbm:ClusterDbm", {"algorithm": "cmeans"}),
-}
-# Rows of `osc-pls --compare` that are saved under names that begin with none of the above.
-YARDSTICKS = ("pls-", "pca-knn")
+if TYPE_CHECKING:
+    from diagcli.methods.protocol import Method
 
-# What a model file can hold. These keys and the fields of these classes are the file format.
-RULES = {
-    "first-component": "pca_dbm:FirstComponent",
-    "reference": "cluster_dbm:Reference",
-    "linear": "rules:Linear",
-    "calibrated": "rules:Calibrated",
-    "neighbours": "rules:Neighbours",
+
+def built_in(module: str, name: str, **fixed: Any) -> Callable[..., "Method"]:
+    return lambda **settings: vars(import_module(f"diagcli.methods.{module}"))[name](**fixed | settings)
+
+
+# Each makes a Method from its name and settings. Of equally good methods, the earlier wins.
+METHODS: dict[str, Callable[..., "Method"]] = {
+    "logistic": built_in("ridge", "RidgeLogistic"),
+    "best-marker": built_in("best_marker", "BestMarker"),
+    "bga": built_in("discriminant", "Discriminant"),
+    "pls-da": built_in("discriminant", "Discriminant"),
+    "pca-da": built_in("discriminant", "Discriminant"),
+    "osc-pls": built_in("osc_pls", "DirectedPls"),
+    "pca-dbm": built_in("pca_dbm", "PcaDbm"),
+    "fuzzy": built_in("cluster_dbm", "ClusterDbm", algorithm="fuzzy"),
+    "kmeans": built_in("cluster_dbm", "ClusterDbm", algorithm="kmeans"),
+    "hierarchical": built_in("cluster_dbm", "ClusterDbm", algorithm="hierarchical"),
+    "pam": built_in("cluster_dbm", "ClusterDbm", algorithm="pam"),
+    "cmeans": built_in("cluster_dbm", "ClusterDbm", algorithm="cmeans"),
 }
 
 
-def _imported(path: str) -> Any:
-    module, name = path.split(":")
-    return getattr(import_module(f"diagcli.methods.{module}"), name)
-
-
-def method_named(name: str, **settings: Any) -> Method:
+def method_named(name: str, **settings: Any) -> "Method":
     """With its defaults, except for the `settings` that are not None."""
-    path, fixed = METHODS[name]
-    method: Method = _imported(path)(
-        name=name, **fixed | {key: value for key, value in settings.items() if value is not None}
-    )
-    return method
-
-
-def rule_class(kind: str) -> type[Fitted]:
-    rule: type[Fitted] = _imported(RULES[kind])
-    return rule
+    if name not in METHODS:
+        raise DiagError(f"this diagcli has no method {name}; upgrade it")
+    return METHODS[name](name=name, **{key: value for key, value in settings.items() if value is not None})

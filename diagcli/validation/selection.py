@@ -5,80 +5,80 @@ from dataclasses import replace
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, best, chosen, mean_of_defined
-from diagcli.core.folds import deal_folds
-from diagcli.core.ranks import ranks_below
-from diagcli.dataset import Dataset
-from diagcli.model import Recipe
-from diagcli.validation.engine import Stack, Trial, map_stacks, try_method
-from diagcli.validation.splits import Plan, Split
+from diagcli.core.arrays import Floats, Ints, argmax, mean_of_defined, take_along
+from diagcli.core.intervals import newcombe_variance
+from diagcli.core.roc.ranks import ranks_below
+from diagcli.validation.cross_validation import CrossValidation, mean_over_splits
+from diagcli.validation.engine import FoldResult
 
-INNER_FOLDS = 3
-
-
-def inner_splits(split: Split, data: Dataset, seed: int) -> list[Split]:
-    labels, subjects = data.labels[split.train], np.unique(data.subject_codes[split.train], return_inverse=True)[1]
-    fold = deal_folds(labels, subjects, INNER_FOLDS, np.random.default_rng(seed))
-    sides = (fold == each for each in range(INNER_FOLDS))
-    return [
-        Split(split.name, split.train[~test], split.train[test])
-        for test in sides
-        if test.any() and len(set(labels[~test].tolist())) == len(data.classes)
-    ]
+CHOOSING_FOLDS = 3
+# A rival must lead the default by this many standard errors of one AUC. Two methods' AUCs on the same samples
+# correlate at 0.5 or more, so that is at least as many standard errors of their difference: a one-sided test at 5%.
+LEAD_IN_SES = 1.645
 
 
-def inner_winners(recipe: Recipe, data: Dataset, plan: Plan, labellings: Ints) -> Ints:
+def choose(aucs: Floats, balanced_accuracies: Floats, class_sizes: Ints, default: int | None) -> Ints:
+    """Along the last axis of methods: the highest sum of both measures, of those that beat any default."""
+    merit = aucs + balanced_accuracies
+    if default is None:
+        return argmax(merit)
+    theirs, (controls, cases) = aucs[..., [default]], np.sort(class_sizes)[:2].astype(np.float64)
+    beats = aucs - theirs > LEAD_IN_SES * np.sqrt(newcombe_variance((aucs + theirs) / 2, controls, cases))
+    return np.where(beats.any(axis=-1), argmax(np.where(beats, merit, np.nan)), default)
+
+
+def nested_winners(validation: CrossValidation, contenders: Sequence[str], default: int | None) -> Ints:
     """Splits x labellings: the method that wins a cross-validation within that split's training rows."""
-    inner = [inner_splits(split, data, recipe.seed) for split in plan.splits]
+    data, splits = validation.data, validation.splits.splits
+    winners = np.full((len(splits), len(validation.labellings)), default or 0)
+    if len(contenders) == 1:
+        return winners
+    nested = validation.nested(contenders, every_labelling=True)
+    for number, split in enumerate(splits):
+        by_method = [nested[name][number] for name in contenders]
+        if by_method[0]:
+            aucs = [
+                mean_of_defined(mean_over_splits(own, by_pairs=data.strata is not None), axis=-1) for own in by_method
+            ]
+            balanced = [
+                mean_of_defined(np.array([each.balanced_accuracy for each in own]), axis=0) for own in by_method
+            ]
+            sizes = np.array(
+                [
+                    len(np.unique(data.subject_codes[split.train][data.labels[split.train] == label]))
+                    for label in range(len(data.classes))
+                ]
+            )
+            winners[number] = choose(np.transpose(aucs), np.transpose(balanced), sizes, default)
+    return winners
 
-    def merits(stack: Stack) -> list[Floats]:
-        trials = [try_method(method, stack, labellings, pooled=False) for method in recipe.methods]
-        return list(np.array([[trial.auc + trial.balanced_accuracy for trial in own] for own in trials]).swapaxes(0, 1))
 
-    found = map_stacks(merits, recipe, data, [each for own in inner for each in own], "Choosing")
-    merit = np.reshape(found, (-1, len(recipe.methods), len(labellings))).mT
-    ends = np.cumsum([len(own) for own in inner])[:-1]
-    return np.array([best(mean_of_defined(own, axis=0)) for own in np.split(merit, ends)])
-
-
-def following(winners: Ints, trials: Mapping[str, Sequence[Trial]], pooled: bool) -> list[Trial]:
-    """The trials of "take the winner"."""
-    by_method = [as_ranks(own) if pooled else own for own in trials.values()]
+def nested_selection(winners: Ints, results: Mapping[str, Sequence[FoldResult]], pooled: bool) -> list[FoldResult]:
+    """The results of taking each split's winner."""
+    mixed = pooled and (winners != winners[0]).any()
+    by_method = [as_ranks(own) if mixed else own for own in results.values()]
     followed = []
     for place, each in zip(winners, zip(*by_method, strict=True), strict=True):
-        auc, balanced, evidence = (
-            np.stack([getattr(trial, name) for trial in each], axis=1)
-            for name in ("auc", "balanced_accuracy", "evidence")
-        )
+
+        def of_winner(by_labelling: list[Floats], place: Ints = place) -> Floats:
+            return take_along(np.stack(by_labelling, axis=1), place[: len(by_labelling[0])])
+
         followed.append(
             replace(
                 each[place[0]],
-                auc=chosen(auc, place),
-                balanced_accuracy=chosen(balanced, place),
-                evidence=chosen(evidence, place[: len(evidence)]),
+                aucs=of_winner([result.aucs for result in each]),
+                balanced_accuracy=of_winner([result.balanced_accuracy for result in each]),
+                class_scores=of_winner([result.class_scores for result in each]),
                 used=None,
             )
         )
     return followed
 
 
-def as_ranks(trials: Sequence[Trial]) -> list[Trial]:
+def as_ranks(results: Sequence[FoldResult]) -> list[FoldResult]:
     """Methods score on scales of their own, so only their ranks can be pooled."""
-    evidence = np.hstack([trial.evidence for trial in trials])
-    ranks = ranks_below((evidence - evidence.mean(axis=-1, keepdims=True)).mT).mT
-    parts = np.split(
-        np.where(np.isnan(evidence), np.nan, ranks), np.cumsum([len(trial.score) for trial in trials])[:-1], axis=1
-    )
-    return [replace(trial, evidence=part) for trial, part in zip(trials, parts, strict=True)]
-
-
-def corrected_difference(gaps: Floats, plan: Plan) -> dict[str, float]:
-    """The mean of differences between splits, by Nadeau and Bengio's (2003) t test for training sets that overlap."""
-    from scipy.special import stdtr, stdtrit
-
-    count, mean = len(gaps), float(gaps.mean())
-    overlap = sum(len(split.test) for split in plan.splits) / sum(len(split.train) for split in plan.splits)
-    se = float(np.sqrt(gaps.var(ddof=1) * (1 / count + overlap)))
-    margin = float(stdtrit(count - 1, 0.975)) * se
-    p = 2 * float(stdtr(count - 1, -abs(mean) / se)) if se > 1e-14 else 1.0 if abs(mean) < 1e-14 else np.nan
-    return {"difference": mean, "difference_low": mean - margin, "difference_high": mean + margin, "p": p}
+    scores = np.hstack([result.class_scores for result in results])
+    ranks = ranks_below((scores - scores.mean(axis=-1, keepdims=True)).mT).mT
+    ends = np.cumsum([len(result.score) for result in results])[:-1]
+    parts = np.split(np.where(np.isnan(scores), np.nan, ranks), ends, axis=1)
+    return [replace(result, class_scores=part) for result, part in zip(results, parts, strict=True)]

@@ -1,143 +1,70 @@
 """`roc-rank`: which markers tell two classes apart, how surely, and at which cut-off."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict
 from functools import cache
 
 import numpy as np
 
-from diagcli.core import roc_curve
-from diagcli.core.arrays import Floats, Ints, median, one_hot, ratio
-from diagcli.core.bootstrap import bootstrap_shares, percentiles
-from diagcli.core.delong import placement_se, subject_counts
-from diagcli.core.intervals import auc_interval, wald
+from diagcli.analysis.marker_statistics import block_statistics
+from diagcli.analysis.plain_words import percent, subjects_sentence
+from diagcli.analysis.ranking import Markers, batch_sentence, marker_pairs, ranked_table
+from diagcli.core.arrays import Floats, Ints
 from diagcli.core.normal import benjamini_hochberg
-from diagcli.core.ranks import rank
-from diagcli.core.roc import Roc, binormal_auc, clustered_rank_sum_p, empirical_roc, mann_whitney_p
+from diagcli.core.roc.auc import roc_of
+from diagcli.core.roc.curve import roc_curve
+from diagcli.core.roc.ranks import rank
 from diagcli.dataset import Dataset
-from diagcli.errors import counted
-from diagcli.report import Report, Table, concatenate, led_by, rows_of, take
-from diagcli.settings import AucKind, Intervals, Preprocessing, require, require_choice
-from diagcli.workflows.ranking import (
-    Markers,
-    changes_of_scale,
-    marker_pairs,
-    note_scale,
-    ranked_table,
-    require_top,
-    warn_of_chance,
-)
+from diagcli.errors import counted, listing
+from diagcli.methods.protocol import Calls
+from diagcli.report import Report
+from diagcli.settings.preprocessing import Preprocessing
+from diagcli.settings.ranking import Ranking, RocOptions
+from diagcli.table import Table, concatenate, led_by, numbers, rows_of, take
+from diagcli.validation.curves import roc_table
+from diagcli.validation.predictions import Predictions
 
 
-@dataclass(frozen=True)
-class RocOptions:
-    auc: AucKind = "empirical"
-    min_sensitivity: float | None = None
-    min_specificity: float | None = None
-    top: int = 10
-
-    def __post_init__(self) -> None:
-        require_choice("--auc", self.auc, AucKind)
-        floors = [floor for floor in (self.min_sensitivity, self.min_specificity) if floor is not None]
-        require(len(floors) < 2, "give --min-sensitivity or --min-specificity, not both")
-        require(
-            all(0 <= floor <= 1 for floor in floors), "--min-sensitivity and --min-specificity are shares, such as 0.9"
-        )
-        require_top(self.top)
-
-
-def roc_rank(data: Dataset, preprocessing: Preprocessing, intervals: Intervals, options: RocOptions) -> Report:
+def roc_rank(data: Dataset, preprocessing: Preprocessing, settings: Ranking, options: RocOptions) -> Report:
     data.require_classes(2, 2, size=1)
-    markers = Markers.of(data, preprocessing)
-    labels = markers.data.labels
+    markers = Markers.of(data, preprocessing, settings)
+    labels, strata = markers.data.labels, markers.data.strata
 
     @cache
     def ranked() -> tuple[Table, Ints]:
-        found = markers.by_block(lambda block: block_statistics(markers, block, intervals, options), intervals)
-        found["q"] = benjamini_hochberg(found["p"])
-        warn_of_chance(report, found["q"])
-        return ranked_table(markers, found, "auc" if options.auc == "empirical" else "auc_binormal")
+        found = markers.by_block(lambda block: block_statistics(markers, block, options))
+        found |= {q: benjamini_hochberg(found[p]) for p, q in (("p", "q"), ("p_adjusted", "q_adjusted")) if p in found}
+        sparse = found.pop("sparse")
+        return ranked_table(markers, found, "auc" if options.auc == "empirical" else "auc_binormal", sparse)
 
     def top() -> Ints:
-        return ranked()[1][: options.top]
+        return ranked()[1][: settings.top]
 
     def placements(columns: Ints, values: Floats) -> Floats:
-        higher = empirical_roc(rank(markers.ranks(columns)), labels).higher
-        return empirical_roc(rank(np.where(higher[:, None], values, -values)), labels, fix_direction=True).placements
+        higher = roc_of(markers.ranks(columns), labels, strata).higher
+        return roc_of(np.where(higher[:, None], values, -values), labels, strata, fix_direction=True).placements
 
-    report = Report(
-        "roc-rank",
-        markers.data,
-        {
+    return Report(
+        data=markers.data,
+        makers={
             "ranking": lambda: ranked()[0],
-            "marker_pairs": lambda: marker_pairs(markers, top(), placements, intervals.level),
+            "marker_pairs": lambda: marker_pairs(markers, top(), placements),
             "curves": lambda: concatenate(curve(markers, column) for column in top().tolist()),
         },
-        answer=lambda: answer(markers.data, ranked()[0], intervals, preprocessing),
-        settings={"preprocessing": asdict(preprocessing), **asdict(intervals), **asdict(options)},
+        answer=lambda: list(answer(markers, ranked()[0])),
+        describe=lambda: sentences(markers, data, options),
+        checks=[lambda: markers.findings(numbers(ranked()[0], "q"))],
+        settings={"preprocessing": asdict(preprocessing), **asdict(settings), **asdict(options)},
+        figure_data={
+            "top_values": lambda: markers.values_table(top()),
+            "best_band": lambda: band(markers, int(top()[0])),
+        },
     )
-    note_scale(report, preprocessing)
-    return report
-
-
-def block_statistics(
-    markers: Markers, block: slice, intervals: Intervals, options: RocOptions
-) -> dict[str, np.ndarray]:
-    labels, subjects = markers.data.labels, markers.subjects
-    values, numbers = markers.ranks(block), markers.data.values[:, block]
-    ranked = rank(values)
-    roc = empirical_roc(ranked, labels)
-    se = placement_se(roc.placements, labels, subjects)
-    counts = subject_counts(1.0 - np.isnan(values), labels, subjects)
-    if intervals.ci == "bootstrap":
-        low, high = (np.where(np.isnan(se), np.nan, end) for end in bootstrap_interval(markers, values, roc, intervals))
-    else:
-        low, high = (
-            wald(roc.auc, se, intervals.level)
-            if intervals.ci == "delong"
-            else auc_interval(roc.auc, se, counts, intervals.level)
-        )
-    points = roc_curve.roc_curve(ranked, labels, roc.higher)
-    cutoff, sensitivity, specificity = roc_curve.operating_point(
-        points, options.min_sensitivity, options.min_specificity
-    )
-    control, case = one_hot(labels, 2)[:, None]
-    medians = [median(markers.untransformed(block)[labels == label], axis=0) for label in (0, 1)]
-    undefined = np.isnan(roc.auc)
-    found = {
-        "auc": roc.auc,
-        "auc_low": low,
-        "auc_high": high,
-        "se": se,
-        "direction": np.where(undefined, None, np.where(roc.higher, "higher", "lower")),  # type: ignore[call-overload]
-        "p": np.where(
-            undefined,
-            np.nan,
-            mann_whitney_p(ranked, roc) if subjects is None else clustered_rank_sum_p(ranked, labels, subjects),
-        ),
-        "q": roc.auc,  # keeps its place until every p is known
-        "auc_binormal": binormal_auc(numbers, control, case)[0],
-        "cutoff": np.where(undefined, np.nan, cutoff),
-        "sensitivity": np.where(undefined, np.nan, sensitivity),
-        "specificity": np.where(undefined, np.nan, specificity),
-        "fold_change": np.where((medians[0] > 0) & (medians[1] > 0), ratio(medians[1], medians[0]), np.nan),
-        "n_positive": roc.cases.astype(np.intp),
-        "n_negative": roc.controls.astype(np.intp),
-    }
-    if (floor := options.min_specificity) is not None:
-        area, chance = roc_curve.partial_auc(points, floor), (1 - floor) ** 2 / 2
-        found |= {"partial_auc": area, "partial_auc_standardized": (1 + ratio(area - chance, 1 - floor - chance)) / 2}
-    return found
-
-
-def bootstrap_interval(markers: Markers, values: Floats, roc: Roc, intervals: Intervals) -> tuple[Floats, Floats]:
-    data, orders = markers.data, np.where(roc.higher[:, None], [0, 1], [1, 0])
-    shares = bootstrap_shares(values, data.labels, data.subject_codes, orders, intervals.bootstrap, intervals.seed)
-    return percentiles(shares, intervals.level)
 
 
 def curve(markers: Markers, column: int) -> Table:
-    ranked, labels = rank(markers.ranks(np.array([column]))), markers.data.labels
-    points = roc_curve.roc_curve(ranked, labels, empirical_roc(ranked, labels).higher)
+    values, data = markers.ranks(np.array([column])), markers.data
+    points = roc_curve(rank(values), data.labels, roc_of(values, data.labels, data.strata).higher, markers.weights)
     sensitivity, specificity = points.sensitivity[points.real], points.specificity[points.real]
     moved = (np.diff(sensitivity, prepend=2) != 0) | (np.diff(specificity, prepend=2) != 0)
     table: Table = {
@@ -145,25 +72,79 @@ def curve(markers: Markers, column: int) -> Table:
         "sensitivity": sensitivity[moved],
         "specificity": specificity[moved],
     }
-    return led_by(table, marker=markers.data.markers[column])
+    return led_by(table, marker=data.markers[column])
 
 
-def answer(data: Dataset, ranking: Table, intervals: Intervals, preprocessing: Preprocessing) -> list[str]:
-    top = rows_of(take(ranking, [0]))[0]
+def band(markers: Markers, column: int) -> Table:
+    values, data = markers.ranks(np.array([column])), markers.data
+    score = values[0] if roc_of(values, data.labels, data.strata).higher[0] else -values[0]
+    return roc_table(Predictions.of_one_model(data, Calls(data.labels, score)).where(score == score))
+
+
+def answer(markers: Markers, ranking: Table) -> Iterator[str]:
+    data, top = markers.data, rows_of(take(ranking, [0]))[0]
     control, case = data.classes
-    sure = int((np.asarray(ranking["q"]) < 0.05).sum())
-    lines = [
+    sure = int((numbers(ranking, "q") < 0.05).sum())
+    yield (
         f"{sure:,} of {counted(len(data.markers), 'marker')} differ between {case} and {control} at a false discovery "
         "rate of 5%."
-    ]
+    )
     if not np.isnan(top["auc_low"] + top["cutoff"]):
-        scale = f" (after {steps})" if (steps := changes_of_scale(preprocessing)) else ""
+        scale = f" (after {steps})" if (steps := markers.changes_of_scale) else ""
         side = "above" if top["direction"] == "higher" else "below"
-        lines.append(
-            f"The best is {top['marker']}, with AUC {top['auc']:.2f} ({intervals.level:.0%} interval "
-            f"{top['auc_low']:.2f} to "
-            f"{top['auc_high']:.2f}). Calling {case} {side} {top['cutoff']:.4g}{scale} gives sensitivity "
-            f"{top['sensitivity']:.0%} and "
-            f"specificity {top['specificity']:.0%} in these samples; expect less in new ones."
+        yield (
+            f"The best is {top['marker']}, with AUC {top['auc']:.2f} ({percent(markers.settings.level)} interval "
+            f"{top['auc_low']:.2f} to {top['auc_high']:.2f}). Calling {case} {side} {top['cutoff']:.4g}{scale} gives "
+            f"sensitivity {top['sensitivity']:.0%} and specificity {top['specificity']:.0%} in these samples; expect "
+            "less in new ones."
         )
-    return lines
+    if data.covariates:
+        still = int((numbers(ranking, "q_adjusted") < 0.05).sum())
+        yield (
+            f"Adjusted for {listing(data.roles.covariates)}, {still:,} differ, and {top['marker']} has AUC "
+            f"{top['auc_adjusted']:.2f}."
+        )
+    yield from subjects_sentence(data)
+    yield from batch_sentence(data, "auc")
+    yield from detection_sentence(ranking, data)
+
+
+def detection_sentence(ranking: Table, data: Dataset) -> Iterator[str]:
+    p = numbers(ranking, "p_detection")
+    has_gaps = numbers(ranking, "n_positive") + numbers(ranking, "n_negative") < len(data.samples)
+    following = np.flatnonzero(benjamini_hochberg(np.where(has_gaps, p, np.nan)) < 0.05)
+    if len(following):
+        rows = rows_of(take(ranking, following[np.argsort(p[following], kind="stable")]))
+        told = (
+            f"in {rows[0]['detected_positive']:.0%} of {data.classes[1]} and {rows[0]['detected_negative']:.0%} of "
+            f"{data.classes[0]}"
+        )
+        yield (
+            f"Whether a value is there at all follows the class for {listing((row['marker'] for row in rows), 5)} "
+            f"({rows[0]['marker']} is found {told}). If an empty cell means not detected, --below-limit empty ranks "
+            "by that too."
+        )
+
+
+def sentences(markers: Markers, read: Dataset, options: RocOptions) -> Iterator[str]:
+    data = markers.data
+    yield from markers.sentences(read, "AUC")
+    test = (
+        "a two-sided rank-sum test with the subject as its unit" if data.subjects else "the two-sided Mann-Whitney test"
+    )
+    yield (
+        f"Markers were ranked by the {options.auc} AUC, each in its better direction. P-values came from {test}"
+        f"{', stratified as van Elteren did,' if data.batch_tracks_class else ''} and were adjusted by the "
+        "Benjamini-Hochberg method; markers were compared by DeLong's paired test [delong]."
+    )
+    if data.covariates:
+        yield (
+            f"AUCs were also adjusted for {' and '.join(data.roles.covariates)}, by linear regression among the "
+            "controls [janes]."
+        )
+    floors = {"sensitivity": options.min_sensitivity, "specificity": options.min_specificity}
+    rule = next(
+        (f"at a {name} of at least {percent(rate)}" for name, rate in floors.items() if rate is not None),
+        "by the Youden index",
+    )
+    yield f"Cut-offs were the best {rule}, and were not validated on other samples."

@@ -17,7 +17,7 @@ import openpyxl
 import psutil
 import pytest
 
-from diagcli.files import folder
+from diagcli.output import folder
 from tests.helpers import COMMAND, cohort, write
 
 BUILD = ("pca-dbm", "build", "t.csv", "-o", "out")

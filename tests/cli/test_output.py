@@ -61,7 +61,7 @@ def test_quiet_keeps_only_warnings(cli):
         (["--show", "setings"], "did you mean settings?"),
         (["--show", "calls"], "needs --test"),
         (["--report"], "give a folder with -o"),
-        (["--folds", 1], "--folds is 2 or more"),
+        (["--folds", 1], "give a number from 2 up"),
         (["--folds", 0, "--permutations", 9], "cannot go with --folds 0"),
         (["--clip", "5"], "write it as LO:HI"),
         (["--prevalence", 5], "between 0 and 1"),
@@ -115,7 +115,7 @@ def test_another_commands_results_stay_unless_their_names_are_taken(cli, refused
     before = contents()
     assert "belongs with the model" in refused("evaluate", "out/model.json", "t.csv", "-o", "out")
     cli("predict", "out/model.json", "t.csv", "-o", "out")
-    assert {path.name for path, _ in contents().items() ^ before.items()} == {"calls.csv", "run.json"}
+    assert {path.name for path, _ in contents().items() ^ before.items()} == {"calls.csv", "shift.csv", "run.json"}
     assert [run["command"] for run in json.loads(Path("out/run.json").read_text())["earlier"]] == ["pca-dbm"]
     cli("osc-pls", "t.csv", "-o", "out")
     assert (Path("out/calls.csv").exists(), Path("out/eigenvalues.csv").exists()) == (True, False)

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from diagcli.core.bootstrap import bootstrap_shares, percentiles, resample_counts
-from diagcli.core.folds import deal_folds, permuted_labels
+from diagcli.core.resampling.bootstrap import bootstrap_shares, percentiles, resample_counts
+from diagcli.core.resampling.folds import permuted_labels, stratified_group_folds
 from tests.helpers import count_pairs
 
 
@@ -37,7 +37,7 @@ def test_percentiles_match_numpy():
 
 def test_folds_are_even_in_each_class():
     labels = np.repeat([0, 1], [17, 13])
-    fold = deal_folds(labels, np.arange(30), 5, np.random.default_rng(3))
+    fold = stratified_group_folds(labels, np.arange(30), 5, np.random.default_rng(3))
     assert set(np.bincount(fold)) == {6}
     assert set(np.bincount(fold[labels == 1])) == {2, 3}
 

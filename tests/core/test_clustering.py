@@ -13,12 +13,12 @@ from scipy.special import expit
 from sklearn.metrics import adjusted_rand_score
 
 from diagcli.core.arrays import one_hot
-from diagcli.core.distances import Distances
-from diagcli.core.fanny import fanny
-from diagcli.core.hierarchy import cut, trees
-from diagcli.core.kmeans import kmeans, random_starts
-from diagcli.core.matching import class_of_each_cluster
-from diagcli.core.pam import pam
+from diagcli.core.cluster.distances import Distances
+from diagcli.core.cluster.fanny import fanny
+from diagcli.core.cluster.hierarchy import cut, trees
+from diagcli.core.cluster.kmeans import kmeans, random_starts
+from diagcli.core.cluster.matching import class_of_each_cluster
+from diagcli.core.cluster.pam import pam
 
 seeds = st.integers(0, 10_000)
 

@@ -5,10 +5,10 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
 
+from diagcli.core.cluster.silhouette import silhouettes
 from diagcli.core.cut import weighted_cut
-from diagcli.core.pca import pca
-from diagcli.core.residual_q import residual_q
-from diagcli.core.silhouette import silhouettes
+from diagcli.core.linear.pca import pca
+from diagcli.core.linear.residual_q import residual_q
 
 
 @pytest.mark.parametrize("shape", [(12, 40), (40, 6)])

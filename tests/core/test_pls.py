@@ -5,12 +5,12 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from diagcli.core.arrays import one_hot
-from diagcli.core.neighbours import votes
-from diagcli.core.osc import leading_eigenvector
-from diagcli.core.pca import pca
-from diagcli.core.pls import pls
-from diagcli.core.scatter import Scatter, rows_of_groups
-from diagcli.core.simulation import simulate
+from diagcli.core.cluster.neighbours import votes
+from diagcli.core.linear.osc import leading_eigenvector
+from diagcli.core.linear.pca import pca
+from diagcli.core.linear.pls import pls
+from diagcli.core.linear.scatter import Scatter, rows_of_groups
+from diagcli.core.resampling.simulation import simulate
 
 SHAPES = pytest.mark.parametrize("shape", [(20, 150), (150, 12)], ids=["wide", "tall"])
 

@@ -7,11 +7,12 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from diagcli.core import intervals, roc_curve
-from diagcli.core.delong import placement_se
+from diagcli.core import intervals
 from diagcli.core.normal import benjamini_hochberg
-from diagcli.core.ranks import rank, ranks_below
-from diagcli.core.roc import binormal_auc, empirical_roc, mann_whitney_p, rank_sum_auc
+from diagcli.core.roc import curve as roc_curve
+from diagcli.core.roc.auc import binormal_auc, empirical_roc, mann_whitney_p, rank_sum_auc
+from diagcli.core.roc.delong import placement_se
+from diagcli.core.roc.ranks import rank, ranks_below
 from tests.helpers import count_pairs
 
 tied = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=12)

@@ -10,13 +10,13 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
-from diagcli.core import vus
 from diagcli.core.arrays import one_hot
-from diagcli.core.bootstrap import bootstrap_shares, resample_counts
-from diagcli.core.box_cox import adjusted, best_power
-from diagcli.core.delong import placement_se
-from diagcli.core.logistic import log_softmax, logistic, with_intercept
-from diagcli.core.ranks import rank
+from diagcli.core.linear.box_cox import adjusted, best_power
+from diagcli.core.linear.logistic import log_softmax, logistic, with_intercept
+from diagcli.core.resampling.bootstrap import bootstrap_shares, resample_counts
+from diagcli.core.roc import vus
+from diagcli.core.roc.delong import placement_se
+from diagcli.core.roc.ranks import rank
 
 tied_classes = st.lists(st.lists(st.integers(0, 4), min_size=2, max_size=4), min_size=3, max_size=5)
 untied_classes = st.permutations(range(11)).map(lambda values: [values[:3], values[3:7], values[7:]])

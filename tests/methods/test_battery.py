@@ -6,16 +6,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from diagcli.analysis.study import Study, StudySettings
 from diagcli.errors import DiagError
-from diagcli.files.model_file import dump_model, load_model
-from diagcli.files.source import Source
 from diagcli.methods.registry import METHODS, method_named
-from diagcli.model import Recipe
+from diagcli.model.recipe import Recipe
 from diagcli.parallel import running_on
-from diagcli.settings import Preprocessing, Validation
-from diagcli.validation.engine import cross_validate
-from diagcli.validation.splits import Plan, labellings, plan_splits
-from diagcli.workflows.study import Design, Study
+from diagcli.persistence.model_file import dump_model, load_model
+from diagcli.settings.preprocessing import Preprocessing
+from diagcli.settings.validation import Validation
+from diagcli.source import Source
+from diagcli.validation.cross_validation import CrossValidation
+from diagcli.validation.engine import Task, cross_validate
+from diagcli.validation.splits import Splits, labellings, plan_splits
 from tests.helpers import STAGES, cohort
 
 pytestmark = pytest.mark.parametrize("name", METHODS)
@@ -23,8 +25,7 @@ LOGGED = Preprocessing(derive=("ratio=m000/m005",), transform="log2")
 
 
 def study(name, data, preprocessing=LOGGED, **validation):
-    recipe = Recipe((method_named(name),), preprocessing)
-    return Study("test", data, recipe, Design(Validation(**{"repeats": 1} | validation)))
+    return Study(data, [method_named(name)], StudySettings(preprocessing, Validation(**{"repeats": 1} | validation)))
 
 
 def test_separate_classes_are_called_right(name):
@@ -33,8 +34,8 @@ def test_separate_classes_are_called_right(name):
         cohort(shifted=8, shift=4, seed=1),
     )
     found = model.predict(new)
-    assert np.mean(found.prediction == new.labels) > 0.9
-    assert found.score[new.labels == 1].mean() > found.score[new.labels == 0].mean()
+    assert np.mean(found.calls.prediction == new.labels) > 0.9
+    assert found.calls.score[new.labels == 1].mean() > found.calls.score[new.labels == 0].mean()
 
 
 def test_three_classes_are_called_right_or_refused(name):
@@ -46,7 +47,7 @@ def test_three_classes_are_called_right_or_refused(name):
     built = study(name, data)
     assert min(built.row(name)["accuracy"], built.row(name)["auc"]) > 0.9
     model = load_model(Source("model.json", dump_model(built.models[name])))
-    assert np.mean(model.predict(data).prediction == data.labels) > 0.9
+    assert np.mean(model.predict(data).calls.prediction == data.labels) > 0.9
 
 
 @pytest.mark.parametrize("normalize", ["none", "pqn"])
@@ -56,8 +57,8 @@ def test_saving_and_loading_keeps_the_calls(name, normalize):
     saved = dump_model(model)
     loaded = load_model(Source("model.json", saved))
     before, after = model.predict(new), loaded.predict(new)
-    assert_allclose(after.score, before.score, rtol=1e-12)
-    assert (after.prediction.tolist(), after.flag) == (before.prediction.tolist(), before.flag)
+    assert_allclose(after.calls.score, before.calls.score, rtol=1e-12)
+    assert (after.calls.prediction.tolist(), after.flag) == (before.calls.prediction.tolist(), before.flag)
     assert dump_model(loaded) == saved
     assert b"s001" not in saved
 
@@ -67,8 +68,8 @@ def test_a_sample_scores_the_same_alone_as_in_a_batch(name):
     together = model.predict(new)
     for row in (0, 11, 29):
         alone = model.predict(new.rows([row]))
-        assert_allclose(alone.score[0], together.score[row], rtol=1e-9)
-        assert alone.prediction[0] == together.prediction[row]
+        assert_allclose(alone.calls.score[0], together.calls.score[row], rtol=1e-9)
+        assert alone.calls.prediction[0] == together.calls.prediction[row]
 
 
 @pytest.mark.parametrize("named", [True, False])
@@ -92,11 +93,11 @@ def test_noise_validates_at_chance(name):
 def test_a_stack_gives_what_its_members_give_alone(name):
     data, validation = cohort(shift=1), Validation(repeats=2, permutations=3)
     recipe, plan, labels = Recipe((method_named(name),)), plan_splits(data, validation), labellings(data, validation)
-    stacked = cross_validate(recipe, data, plan, labels)[name]
+    stacked = cross_validate(recipe, Task(data, labels), plan.splits)[name]
     for number in (0, 7):
         for labelling in (0, 2):
-            alone = cross_validate(recipe, data, Plan([plan.splits[number]], ""), labels[[labelling]])[name][0]
-            assert_allclose(alone.auc[0], stacked[number].auc[labelling])
+            alone = cross_validate(recipe, Task(data, labels[[labelling]]), [plan.splits[number]])[name][0]
+            assert_allclose(alone.aucs[0], stacked[number].aucs[labelling])
             assert_allclose(alone.balanced_accuracy[0], stacked[number].balanced_accuracy[labelling])
 
 
@@ -108,10 +109,9 @@ def test_held_out_rows_teach_the_model_nothing(name):
     other = replace(data, values=data.values.copy(), labels=data.labels.copy())
     other.values[split.test[1:]] *= np.arange(1, 9)
     other.labels[split.test] = 1 - other.labels[split.test]
-    first, second = (
-        cross_validate(recipe, each, Plan([split], ""), each.labels[None])[name][0] for each in (data, other)
-    )
-    assert_allclose(first.score[0], second.score[0], rtol=1e-9)
+    first, second = (CrossValidation(recipe, each, Splits([split], "")) for each in (data, other))
+    assert_allclose(first.results[name][0].score[0], second.results[name][0].score[0], rtol=1e-9)
+    assert_allclose(first.probability(name, 0)[0], second.probability(name, 0)[0], rtol=1e-9)
 
 
 @pytest.mark.parametrize("markers", [1, 2, 8])
@@ -145,5 +145,5 @@ def test_unfit_samples_get_no_call(name, transform):
     model, new = study(name, data, Preprocessing(transform=transform)).models[name], data.rows([20, 20, 20])
     new.values[:] *= np.array([[1e4], [1e-4], [np.nan]])
     found = model.predict(new)
-    assert_array_equal(found.prediction, -1)
+    assert_array_equal(found.calls.prediction, -1)
     assert ["units" in flag for flag in found.flag] == [True, True, False]

@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestCentroid
 from sklearn.preprocessing import StandardScaler
 
 from diagcli.methods.discriminant import Discriminant
-from diagcli.model import Recipe
+from diagcli.model.recipe import FinalFit, Recipe
 from tests.helpers import MICE, SAMPLES, STAGES, cohort, write
 
 
@@ -76,8 +76,8 @@ def test_accuracy_by_count_matches_scikit_learn(cli, sizes, rule):
 @pytest.mark.parametrize("name", ["pls-da", "pca-da"])
 def test_the_nested_count_wins_the_inner_folds(name):
     data, method = cohort(markers=30, shifted=10, shift=0.7), Discriminant(name, max_components=5)
-    training = Recipe((method,)).learn(data)[1]
-    x, fold = training.rows.scaled("unit")[0], training.inner_folds()[0]
+    training = FinalFit(Recipe((method,)), data).training
+    x, fold = training.rows.scaled("unit")[0], training.tuning_folds()[0]
 
     def right(count, test):
         if name == "pls-da":

@@ -89,4 +89,7 @@ def test_classify_takes_a_model_or_a_table(cli):
     cli(*BUILD, write("t.csv", cohort()), "--transform", "log2", "-o", "out")
     saved = cli("pca-dbm", "classify", "out/model.json", write("new.csv", cohort(seed=1)))
     assert saved.out == cli("predict", "out/model.json", "new.csv").out
-    assert saved.out == cli("pca-dbm", "classify", "t.csv", "new.csv", "--transform", "log2").out
+    direct = cli("pca-dbm", "classify", "t.csv", "new.csv", "--transform", "log2")
+    assert (direct.column("score"), direct.column("prediction")) == (saved.column("score"), saved.column("prediction"))
+    assert "not validated" not in direct.err
+    assert "--rule changed nothing" in cli("pca-dbm", "classify", "out/model.json", "new.csv", "--rule", "zero").err

@@ -7,9 +7,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from diagcli.preprocess.layout import plan_layout
-from diagcli.preprocess.preprocessor import learn
-from diagcli.settings import Preprocessing
+from diagcli.preprocess.pipeline import FoldPreprocessor
+from diagcli.settings.preprocessing import Preprocessing
 from tests.helpers import cohort, write
 
 SMALL = [["sample", "A", "B", "Cr+PCr"], ["x", 1, 3, 4], ["y", 2, 6, 12], ["z", 8, 4, 8]]
@@ -25,13 +24,13 @@ def test_a_fold_is_preprocessed_as_scikit_learn_would():
     data.values[::4, 1] = np.nan
     train, new = data.values[:20], data.values[20:]
     settings = Preprocessing(transform="log2")
-    preprocessor, centred = learn(settings, plan_layout(settings, data.markers), train[None].copy())
+    centring, learned, tested = FoldPreprocessor(data, settings).learn(np.arange(20)[None], np.arange(20, 30)[None])
     theirs = make_pipeline(
         SimpleImputer(strategy="median"), FunctionTransformer(np.log2), StandardScaler(with_std=False)
     ).fit(train)
-    assert_allclose(centred[0], theirs.transform(train), atol=1e-12)
-    assert_allclose(preprocessor.apply(new[None]).centred[0], theirs.transform(new), atol=1e-12)
-    assert_allclose(preprocessor.statistics.sd[0, 0], theirs.transform(train).std(axis=0, ddof=1))
+    assert_allclose(learned.values[0], theirs.transform(train), atol=1e-12)
+    assert_allclose(tested.values[0], theirs.transform(new), atol=1e-12)
+    assert_allclose(centring.sd[0, 0], theirs.transform(train).std(axis=0, ddof=1))
 
 
 @pytest.mark.parametrize(
@@ -114,7 +113,7 @@ def test_a_gap_in_the_total_does_not_inflate_the_other_markers(cli):
     whole = cli("predict", "out/model.json", "t.csv")
     data.values[:, -1] = np.nan
     found = cli("predict", "out/model.json", write("new.csv", data))
-    assert (found.column("prediction"), set(found.column("flag"))) == (whole.column("prediction"), {"imputed"})
+    assert (found.column("prediction"), set(found.column("flag"))) == (whole.column("prediction"), {"imputed: m007"})
 
 
 def test_clipping_does_not_hide_wrong_units(cli):
@@ -130,4 +129,7 @@ def test_mild_doubts_keep_the_call_and_get_a_flag(cli):
     cli("pca-dbm", "build", write("t.csv", data), "--unsupervised", "-o", "out")
     data.values[-1, 0], data.values[-2, 0] = 60, np.nan
     found = cli("predict", "out/model.json", write("new.csv", data))
-    assert (found.column("flag")[-3:], set(found.column("prediction")[-3:])) == (["", "imputed", "outlier"], {"case"})
+    assert (found.column("flag")[-3:], set(found.column("prediction")[-3:])) == (
+        ["", "imputed: m000", "outlier: m000"],
+        {"case"},
+    )

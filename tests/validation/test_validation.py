@@ -7,11 +7,10 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
+from diagcli.analysis.study import Study, StudySettings
 from diagcli.methods.pca_dbm import PcaDbm
-from diagcli.model import Recipe
-from diagcli.settings import Validation
-from diagcli.validation.metrics import mean_auc
-from diagcli.workflows.study import Design, Study
+from diagcli.settings.validation import Validation
+from diagcli.validation.auc import pair_aucs
 from tests.helpers import cohort, grid, write
 
 BUILD = ("pca-dbm", "build")
@@ -71,11 +70,8 @@ def test_a_small_class_means_fewer_folds(cli):
 
 
 def test_on_noise_intervals_and_permutations_hold_their_level():
-    design = Design(Validation(repeats=2, permutations=19))
-    rows = [
-        Study("test", cohort(markers=20, shifted=0, seed=seed), Recipe((PcaDbm(),)), design).row("pca-dbm")
-        for seed in range(120)
-    ]
+    design = StudySettings(validation=Validation(repeats=2, permutations=19))
+    rows = [Study(cohort(markers=20, shifted=0, seed=seed), [PcaDbm()], design).row("pca-dbm") for seed in range(120)]
     assert np.mean([row["p_permutation"] <= 0.05 for row in rows]) < 0.1
     assert 0.42 < np.mean([row["p_permutation"] for row in rows]) < 0.62
     assert np.mean([row["auc_low"] > 0.5 for row in rows]) < 0.07
@@ -93,7 +89,7 @@ def test_replicates_stay_together_and_count_once(cli):
     path = write("t.csv", [header, *([f"{row[0]}-{copy}", *row[1:]] for row in rows for copy in range(3))])
     once = validated(cli(*BUILD, write("once.csv", data), "--rule", "zero"))
     assert validated(cli(*BUILD, path, "--subject", "patient", "--rule", "zero")) == pytest.approx(once)
-    assert "give --subject patient" in cli(*BUILD, path).err
+    assert validated(cli(*BUILD, path, "--rule", "zero")) == pytest.approx(once)
 
 
 def test_own_splits_are_followed_and_checked(cli, refused):
@@ -133,7 +129,7 @@ def test_testing_on_training_samples_is_pointed_out(cli):
         )["n"]
         == "15"
     )
-    assert "built from this file" in cli("evaluate", "out/model.json", path).err
+    assert "also trained the model" in cli("evaluate", "out/model.json", path).err
 
 
 def test_an_unlabelled_test_table_gets_calls_alone(cli):
@@ -172,7 +168,7 @@ def test_a_refused_sample_ties_in_the_auc_and_is_no_call_in_predictive_values(cl
 def test_copied_rows_and_shared_subjects_are_pointed_out(cli):
     data = cohort(markers=12)
     data.values[1] = data.values[0]
-    assert "another's values stand again in 1 sample" in cli(*BUILD, write("t.csv", data)).err
+    assert "29 subjects (by identical rows)" in cli(*BUILD, write("t.csv", data)).err
     first, second = (write(f"{seed}.csv", grid(cohort(seed=seed), patient=range(30))) for seed in (0, 1))
     assert "30 subjects of --test also trained" in cli(*BUILD, first, "--subject", "patient", "--test", second).err
 
@@ -212,4 +208,4 @@ def test_many_classes_average_their_pairs():
     wanted = np.mean(
         [roc_auc_score(labels[keep] == b, (evidence[:, b] - evidence[:, a])[keep]) for a, b, keep in pairs]
     )
-    assert_allclose(mean_auc(evidence, labels), wanted)
+    assert_allclose(pair_aucs(evidence, labels)[0].mean(), wanted)

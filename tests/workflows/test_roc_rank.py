@@ -51,7 +51,7 @@ def test_odd_markers(cli):
         for n in range(8)
     ]
     found = cli("roc-rank", write("t.csv", rows))
-    assert found.column("marker") == ["a_perfect", "lonely", "perfect", "constant", "absent"]
+    assert found.column("marker") == ["a_perfect", "perfect", "constant", "lonely", "absent"]
     assert float(found.row(marker="perfect")["auc_low"]) < 0.7
     assert float(found.row(marker="perfect")["fold_change"]) == 3
     assert [found.row(marker="constant")[name] for name in ("auc", "p", "cutoff")] == ["0.5", "1.0", ""]

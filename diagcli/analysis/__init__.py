@@ -1,0 +1,1 @@
+"""What workflows share: building and judging models, ranking, and checks of a study's design."""

@@ -1,0 +1,180 @@
+"""Finding rows that are not independent: by a column's name, as copies, or because they resemble each other."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from diagcli.core.arrays import Floats, Ints, safe_divide
+from diagcli.core.roc.ranks import ranks_below
+from diagcli.core.roc.stratified import group_sums, of_group
+from diagcli.dataset import Dataset
+
+MOST_MARKERS = 256  # enough to tell subjects apart
+FEWEST_SUBJECTS = 6
+# Rows plainly resemble each other if they correlate this much beyond their class and batch, by this many standard
+# errors.
+RESEMBLANCE, STANDARD_ERRORS = 0.15, 5
+# A number such as age, or a few large groups, can explain a little of every marker. To be subjects they must explain
+# most.
+STRONG_RESEMBLANCE = 0.5
+CHANCE_OF_A_COPY = 1e-3
+# Each takes off what may tell the runs of one subject apart.
+STEMS = (
+    r"(?i)[-_. ]*(rep(licate)?|tech|inj|run|visit|day|week|(?<![a-z])[rvtd])[-_. ]?\d+(?![a-z0-9]).*",
+    r"[-_. ]+[^-_. ]+$",
+    r"([-_. ]+[^-_. ]+){2}$",
+    r"(?<=\d)[A-Za-z]$",
+    r"^[^-_. ]+[-_. ]+",
+)
+
+
+class Grouping(NamedTuple):
+    source: str
+    keys: Sequence[str]  # "" for a row that is in no group
+
+    @property
+    def codes(self) -> Ints:
+        place: dict[str | int, int] = {}
+        return np.array([place.setdefault(key or row, len(place)) for row, key in enumerate(self.keys)])
+
+
+def some_markers(data: Dataset) -> Floats:
+    """Spread over the names, so the same whatever the order of the columns."""
+    if len(data.markers) <= MOST_MARKERS:
+        return data.values
+    by_name = sorted(range(len(data.markers)), key=data.markers.__getitem__)
+    return data.values[:, by_name[:: -(-len(by_name) // MOST_MARKERS)]]
+
+
+def copies(values: Floats) -> Grouping | None:
+    """Identical rows, unless their values are so common that different patients could share them all."""
+    cells = np.nan_to_num(values, nan=1e-300) + 0.0
+    bits = cells.view(np.uint64)
+    multipliers = np.arange(1, 2 * values.shape[1], 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    hashes = ((bits ^ (bits >> np.uint64(29))) * multipliers).sum(axis=1)
+    if not (np.diff(np.sort(hashes)) == 0).any():
+        return None
+    _, first, group = np.unique(cells, axis=0, return_index=True, return_inverse=True)
+    distinct, log_chance = cells[first], 2 * np.log(len(cells))
+    for column in distinct.T:
+        _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+        log_chance = log_chance + np.log(counts[level] / len(distinct))
+    telling = (log_chance < np.log(CHANCE_OF_A_COPY)) & (np.bincount(group) > 1)
+    return (
+        Grouping("identical rows", [f"copy {each}" if telling[each] else "" for each in group.tolist()])
+        if telling.any()
+        else None
+    )
+
+
+def named_columns(data: Dataset) -> Iterator[Grouping]:
+    for name in data.roles.like_subject:
+        grouping = Grouping(name, data.variables[name].texts.tolist())
+        count = int(grouping.codes.max()) + 1
+        is_label = count == len(data.classes) == len(set(zip(grouping.keys, data.labels.tolist(), strict=True)))
+        few_and_large = count < FEWEST_SUBJECTS and len(data.samples) > 8 * count
+        if 1 < count < len(data.samples) and not (few_and_large or is_label):
+            yield grouping
+
+
+def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, bool]]:
+    """Each with whether it is a number."""
+    roles = data.roles
+    taken = {roles.batch, roles.order, roles.sample_type, *roles.like_batch, *roles.covariates}
+    for name, variable in data.variables.items():
+        if name not in taken:
+            yield Grouping(name, variable.texts.tolist()), variable.numbers is not None
+    lines = "\n".join(data.samples)
+    if data.named and re.search(r"[-_. ]|\d[A-Za-z]", lines):
+        for stem in map(re.compile, STEMS):
+            yield Grouping("the sample names", [stem.sub("", name, count=1) for name in data.samples]), False
+
+
+def residual_ranks(data: Dataset, values: Floats) -> Floats:
+    """Markers x samples with variance 1: what is left of the ranks once the class and the batch are taken out."""
+    ranks, present = ranks_below(values.T), (values == values).T
+    batch = data.variables[data.roles.batch].codes if data.roles.batch else None
+    for groups in (data.labels + 1, *([] if batch is None else [batch])):
+        means = safe_divide(group_sums(ranks * present, groups), group_sums(present, groups), 0)
+        ranks = (ranks - of_group(means, groups)) * present
+    spread = np.sqrt(np.square(ranks).mean(axis=1, keepdims=True))
+    varying = spread[:, 0] > 1e-9
+    return safe_divide(ranks[varying], spread[varying])
+
+
+def resemblance(residuals: Floats, codes: Ints) -> tuple[float, float]:
+    """The mean product of two rows of one group, which is their intraclass correlation; and its z score."""
+    markers, n = residuals.shape
+    sizes = np.bincount(codes)
+    pairs = float((sizes * (sizes - 1)).sum() / 2)
+    mean = (np.square(group_sums(residuals, codes)).sum() - np.square(residuals).sum()) / (2 * pairs * markers)
+    # Unrelated pairs show how much one product varies, which is more where the markers are correlated.
+    small = residuals @ residuals.T if markers < n else residuals.T @ residuals
+    own = np.square(np.square(residuals).sum(axis=0)).sum()
+    variance = (np.square(small).sum() - own) / (n * (n - 1) * markers**2)
+    return float(mean), float(safe_divide(mean, np.sqrt(max(variance, 0) / pairs), 0))
+
+
+def most_alike(data: Dataset, values: Floats) -> Grouping | None:
+    best, best_score, residuals = None, 0.0, None
+    for grouping, numeric in possible_groupings(data):
+        codes = grouping.codes
+        count, largest = int(codes.max()) + 1, np.bincount(codes).max()
+        if not FEWEST_SUBJECTS <= count < len(codes) or largest > len(codes) / 4:
+            continue
+        residuals = residual_ranks(data, values) if residuals is None else residuals
+        correlation, z = resemblance(residuals, codes) if len(residuals) else (0, 0)
+        needed = STRONG_RESEMBLANCE if numeric or count**2 < len(codes) or largest > 2 * count else RESEMBLANCE
+        if correlation > needed and z > STANDARD_ERRORS and correlation * z > best_score:
+            best, best_score = grouping, correlation * z
+    return best
+
+
+def merged(groupings: Sequence[Grouping], data: Dataset) -> tuple[str, ...]:
+    """A name for each row's subject. Rows that any grouping joins are one subject."""
+    codes = [grouping.codes for grouping in groupings]
+    root, before = np.arange(len(data.samples)), None
+    while before is None or (root != before).any():
+        before = root
+        for each in codes:
+            least = np.full(each.max() + 1, len(root))
+            np.minimum.at(least, each, root)
+            root = least[each]
+    # A row that is its own subject goes by its content if it has no name, so that the order of rows changes nothing.
+    own = (
+        data.samples
+        if data.named
+        else [
+            f"{label} {row.tobytes().hex()[:200]}" for label, row in zip(data.labels, some_markers(data), strict=True)
+        ]
+    )
+    keys = groupings[0].keys if groupings[0].source != "identical rows" else [""] * len(root)
+    names: dict[int, str] = {}
+    for row, group in enumerate(root.tolist()):
+        name = keys[row] or f"({own[row]})"
+        names[group] = min(names.get(group, name), name)
+    taken: dict[str, int] = {}
+    for group, name in names.items():
+        if taken.setdefault(name, group) != group:
+            names[group] = f"{name} {group}"
+    return tuple(names[group] for group in root.tolist())
+
+
+def with_subjects(data: Dataset) -> Dataset:
+    """With the subjects that can be found, if the user named none."""
+    values = some_markers(data)
+    # Of several columns, the coarsest: a patient has records, and a record has no patients.
+    named = min(named_columns(data), key=lambda grouping: (grouping.codes.max(), grouping.source), default=None)
+    groupings = [each for each in (named or most_alike(data, values), copies(values)) if each]
+    if not groupings:
+        return data
+    column = groupings[0].source if groupings[0].source in data.variables else None
+    return replace(
+        data,
+        subjects=merged(groupings, data),
+        subjects_from=" and ".join(each.source for each in groupings),
+        roles=data.roles._replace(subject=column),
+    )

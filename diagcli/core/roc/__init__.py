@@ -1,0 +1,1 @@
+"""Rank statistics: AUCs, ROC curves and surfaces, and their variances."""

@@ -1,1 +1,0 @@
-"""Reading tables and models; writing results, figures and reports."""

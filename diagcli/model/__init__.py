@@ -1,0 +1,1 @@
+"""A model is preprocessing steps, the rule of a method, a calibration and a threshold."""

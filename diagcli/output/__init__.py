@@ -1,0 +1,1 @@
+"""Tables as text, the output folder, figures and the page. It draws and formats, and computes nothing."""

@@ -1,0 +1,1 @@
+"""A file for each preprocessing step. `pipeline.STEPS` gives their order."""

@@ -1,0 +1,86 @@
+"""A file as rows of cells, before anything is known about what they mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from fastnumbers import try_array
+from numpy.typing import NDArray
+
+from diagcli import limits
+from diagcli.core.arrays import BLOCK_CELLS, Floats, Ints
+from diagcli.errors import DiagError
+from diagcli.reading.cells import EMPTY, clean, kind_of
+
+Kinds = NDArray[np.uint8]
+Record = tuple[int, Sequence[str]]  # the line that a row starts on, and its cells
+# A row's text is kept as one string: a string per cell would take eight times the memory of the numbers.
+JOINT = "\0"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The rows that are not blank. Short rows are padded with empty cells; `widths` has their own lengths."""
+
+    lines: Ints
+    widths: Ints
+    texts: list[str]
+    numbers: Floats
+    kinds: Kinds
+    delimiter: str = ""  # none for a workbook or a DataFrame
+
+    def raw_row(self, row: int) -> list[str]:
+        cells = self.texts[row].split(JOINT)
+        return cells + [""] * (self.kinds.shape[1] - len(cells))
+
+    def row(self, row: int) -> list[str]:
+        return [clean(cell) for cell in self.raw_row(row)]
+
+    def column(self, column: int, rows: Iterable[int]) -> list[str]:
+        parts = (self.texts[row].split(JOINT, column + 1) for row in rows)
+        return [clean(cells[column]) if column < len(cells) else "" for cells in parts]
+
+
+def plain_numbers(cells: list[str]) -> Floats:
+    numbers: Floats = try_array(cells, on_fail=np.nan, on_overflow=np.inf)
+    return numbers
+
+
+def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
+    lines, widths, texts, parsed = [], [], [], []
+    waiting: list[str] = []
+
+    def parse() -> None:
+        numbers, kinds = plain_numbers(waiting), np.zeros(len(waiting), dtype=np.uint8)
+        other = np.flatnonzero(~np.isfinite(numbers))
+        kinds[other] = [kind_of(waiting[cell]) for cell in other.tolist()]
+        parsed.append((numbers, kinds))
+        waiting.clear()
+
+    for line, cells in records:
+        if any(map(str.strip, cells)):
+            lines.append(line)
+            widths.append(len(cells))
+            texts.append(JOINT.join(cells))
+            waiting.extend(cells)
+            if len(waiting) > BLOCK_CELLS // 8:
+                parse()
+    parse()
+    if not lines:
+        raise DiagError("is empty; it needs a header and a row for each sample")
+    limits.at_most(len(lines) * max(widths), limits.CELLS, "cells", "split the table")
+    numbers, kinds = (np.concatenate(parts) for parts in zip(*parsed, strict=True))
+    parsed.clear()
+    numbers, kinds = padded(numbers, widths, np.nan), padded(kinds, widths, EMPTY)
+    return Grid(np.array(lines), np.array(widths), texts, numbers, kinds, delimiter)
+
+
+def padded(cells: NDArray[Any], widths: list[int], filler: float) -> NDArray[Any]:
+    """Rows of these widths, laid end to end, as a matrix."""
+    shape = len(widths), max(widths)
+    if len(cells) == shape[0] * shape[1]:
+        return cells.reshape(shape)
+    matrix = np.full(shape, filler, dtype=cells.dtype)
+    matrix[np.arange(shape[1]) < np.array(widths)[:, None]] = cells
+    return matrix

@@ -1,0 +1,102 @@
+"""The table of predictions from which every measure of a model is computed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from diagcli.core.arrays import Floats, Ints, Mask
+from diagcli.core.roc.stratified import batch_weights
+from diagcli.dataset import UNLABELLED, Dataset
+from diagcli.methods.protocol import Calls
+from diagcli.validation.auc import class_scores_of
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Calls on labelled rows of `data`, which has their variables. Cross-validation meets a row in each repeat."""
+
+    data: Dataset
+    rows: Ints
+    split: Ints  # calls with one number came from one model
+    prediction: Ints
+    score: Floats
+    class_scores: Floats  # rows x classes; NaN if refused
+    margin: Floats  # of two classes: the score past its model's own cut, which other models' can be pooled with
+    risks: Callable[[], Floats | None]  # computes `probability`, which in cross-validation takes a nested one
+    pooled: bool = False  # whether the AUC compares scores across splits
+    splits_count_alike: bool = True  # if not, by their pairs of samples
+    training_share: float | None = None  # of the final model's subjects, if other models made these calls
+    within_batches: bool = True  # False for the naive figure
+
+    @staticmethod
+    def of_one_model(
+        data: Dataset, calls: Calls, refused: Mask | bool = False, probability: Floats | None = None
+    ) -> "Predictions":
+        everyone = np.arange(len(data.samples))
+        return Predictions(
+            data=data,
+            rows=everyone,
+            split=np.zeros_like(everyone),
+            prediction=calls.prediction,
+            score=calls.score,
+            class_scores=class_scores_of(calls, refused),
+            margin=np.where(refused, np.nan, calls.margins[:, -1]),
+            risks=lambda: probability,
+        ).where(data.labels != UNLABELLED)
+
+    def where(self, kept: Mask) -> "Predictions":
+        return replace(
+            self,
+            rows=self.rows[kept],
+            split=self.split[kept],
+            prediction=self.prediction[kept],
+            score=self.score[kept],
+            class_scores=self.class_scores[kept],
+            margin=self.margin[kept],
+            risks=lambda: None if self.probability is None else self.probability[kept],
+        )
+
+    @cached_property
+    def probability(self) -> Floats | None:
+        """Of the positive class, with two classes."""
+        return self.risks() if len(self.data.classes) == 2 else None
+
+    @cached_property
+    def labels(self) -> Ints:
+        return self.data.labels[self.rows]
+
+    @cached_property
+    def subjects(self) -> Ints:
+        return self.data.subject_codes[self.rows]
+
+    @cached_property
+    def visits(self) -> Ints:
+        """How often each call's row was tested."""
+        return np.bincount(self.rows)[self.rows]
+
+    @cached_property
+    def strata(self) -> Ints | None:
+        return self.data.strata[self.rows] if self.within_batches and self.data.strata is not None else None
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Under these, every class has the same mix of batches."""
+        return batch_weights(self.labels, self.strata, len(self.data.classes))
+
+    @cached_property
+    def subject_counts(self) -> Ints:
+        return np.array(
+            [len(np.unique(self.subjects[self.labels == label])) for label in range(len(self.data.classes))]
+        )
+
+    @cached_property
+    def effective_counts(self) -> Floats:
+        """For each class, how many equally weighted subjects would be as informative (Kish 1965)."""
+        counts = []
+        for label in range(len(self.data.classes)):
+            own = self.labels == label
+            weights = np.bincount(self.subjects[own], (self.weights / self.visits)[own])
+            counts.append(weights.sum() ** 2 / (weights @ weights) if weights.any() else 0)
+        return np.array(counts, dtype=np.float64).round(9)
