@@ -42,7 +42,14 @@ class Grid:
         return [clean(cells[column]) if column < len(cells) else "" for cells in parts]
 
 
+def is_numeral_sign(cell: str) -> bool:
+    return cell.isnumeric() and not cell.isdecimal()
+
+
 def plain_numbers(cells: list[str]) -> Floats:
+    """NaN for other text. fastnumbers would give a value to a footnote's ², a Roman numeral or a fraction sign."""
+    if not "".join(cells).isascii():
+        cells = [cell if cell.isascii() or not is_numeral_sign(cell.strip()) else "" for cell in cells]
     numbers: Floats = try_array(cells, on_fail=np.nan, on_overflow=np.inf)
     return numbers
 

@@ -1,0 +1,19 @@
+import sys
+
+import numpy as np
+
+from diagcli.reading.cells import NUMBER, TEXT
+from diagcli.reading.grid import grid_of, plain_numbers
+
+
+def test_no_sign_that_looks_like_a_number_is_one():
+    signs = [sign for sign in map(chr, range(sys.maxunicode)) if sign.isnumeric() and not sign.isdecimal()]
+    assert len(signs) > 1000
+    for pattern in ("{}", " {}\u00a0", "-{}", "1{}", "{}.5"):
+        assert np.isnan(plain_numbers([pattern.format(sign) for sign in signs])).all()
+
+
+def test_a_footnote_mark_is_text_and_its_neighbours_stay_numbers():
+    grid = grid_of([(1, ["\u00b3", "\u2161", "\u00bd", "\u00a01.5", "2"])])
+    assert grid.kinds.tolist() == [[TEXT, TEXT, TEXT, NUMBER, NUMBER]]
+    assert grid.numbers[0, 3:].tolist() == [1.5, 2]
