@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from sample_data.generators import breast, hiv, huntington
+from sample_data.generators import breast, hiv, huntington, plasma
 
 SEED = 1
 
 folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent
-for study in (huntington, hiv, breast):
+for study in (huntington, hiv, breast, plasma):
     for name, rows in study.tables(np.random.default_rng(SEED)).items():
         with open(folder / f"{name}.csv", "w", newline="") as file:
             writer = csv.DictWriter(file, rows[0], lineterminator="\n")
