@@ -10,11 +10,23 @@ values. Bad data raises `DiagError`, and the command's warnings arrive as `DiagW
     result.model.predict(new_patients)
 """
 
-from diagcli.api.commands import bga_compare, cluster_dbm, compare, osc_pls, pca_dbm, prepare, roc_rank, simulate, vus
+from diagcli.api.commands import (
+    bga_compare,
+    cluster_dbm,
+    compare,
+    osc_pls,
+    panel,
+    pca_dbm,
+    prepare,
+    roc_rank,
+    sample_size,
+    simulate,
+    vus,
+)
 from diagcli.api.results import DiagWarning, Model, Result, load_model
 from diagcli.errors import DiagError
 
 __all__ = [
     "DiagError", "DiagWarning", "Model", "Result", "bga_compare", "cluster_dbm", "compare", "load_model", "osc_pls",
-    "pca_dbm", "prepare", "roc_rank", "simulate", "vus",
+    "panel", "pca_dbm", "prepare", "roc_rank", "sample_size", "simulate", "vus",
 ]  # fmt: skip

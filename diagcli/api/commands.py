@@ -6,14 +6,16 @@ import pandas as pd
 
 from diagcli.api.frames import TableLike
 from diagcli.api.keywords import takes_options_of
-from diagcli.api.results import Result, run
+from diagcli.api.results import Model, Result, run
 from diagcli.commands.bga_compare import BGA_COMPARE
 from diagcli.commands.cluster_dbm import BUILD as CLUSTER_DBM
 from diagcli.commands.compare import COMPARE
 from diagcli.commands.osc_pls import OSC_PLS
+from diagcli.commands.panel import PANEL
 from diagcli.commands.pca_dbm import BUILD as PCA_DBM
 from diagcli.commands.prepare import PREPARE
 from diagcli.commands.roc_rank import ROC_RANK
+from diagcli.commands.sample_size import SAMPLE_SIZE
 from diagcli.commands.simulate import SIMULATE
 from diagcli.commands.vus import VUS
 
@@ -56,6 +58,16 @@ def bga_compare(table: TableLike, **options: Any) -> Result:
 @takes_options_of(COMPARE)
 def compare(table: TableLike, **options: Any) -> Result:
     return run(COMPARE, table, options)
+
+
+@takes_options_of(PANEL)
+def panel(table: TableLike, **options: Any) -> Result:
+    return run(PANEL, table, options)
+
+
+@takes_options_of(SAMPLE_SIZE)
+def sample_size(model: Model | None = None, **options: Any) -> pd.DataFrame:
+    return run(SAMPLE_SIZE, None, options, None if model is None else model._model).table
 
 
 @takes_options_of(SIMULATE)

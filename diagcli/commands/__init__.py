@@ -5,22 +5,9 @@ They import the numerical code only when they run.
 
 from importlib import import_module
 
-from diagcli.commands.declare import Command
+from diagcli.commands.declare import STEPS_OF_A_STUDY, Command
 
-# Each word after `diagcli`, with its module. A module has one Command, or one for each subcommand.
-MODULES = {
-    "roc-rank": "roc_rank",
-    "pca-dbm": "pca_dbm",
-    "cluster-dbm": "cluster_dbm",
-    "osc-pls": "osc_pls",
-    "vus": "vus",
-    "bga-compare": "bga_compare",
-    "compare": "compare",
-    "predict": "predict",
-    "evaluate": "evaluate",
-    "prepare": "prepare",
-    "simulate": "simulate",
-}
+MODULES = {word: word.replace("-", "_") for words in STEPS_OF_A_STUDY.values() for word in words}
 
 
 def commands_under(word: str) -> tuple[Command, ...]:

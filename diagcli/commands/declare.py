@@ -17,6 +17,15 @@ if TYPE_CHECKING:
     from diagcli.report import Report
 
 Kind = TypeVar("Kind", bound=Settings)
+# The words after `diagcli`, under their headings in --help. Each has a module of its name, with one Command or one for
+# each subcommand.
+STEPS_OF_A_STUDY = {
+    "1. Look at the study": ("prepare",),
+    "2. Rank the markers": ("roc-rank", "vus"),
+    "3. Build a test": ("panel", "compare"),
+    "4. Use it and check it": ("predict", "evaluate", "sample-size"),
+    "The papers' models": ("pca-dbm", "cluster-dbm", "osc-pls", "bga-compare", "simulate"),
+}
 
 
 class Declared(NamedTuple):
@@ -60,7 +69,11 @@ class Command(NamedTuple):
     make: "Callable[[Given], Job | Report]"
     reads: Literal["tables", "table", "nothing"] = "tables"
     model: str = ""  # the help of its MODEL argument, if it has one; optional if it reads nothing
-    section: str = ""  # its heading in --help
+
+    @property
+    def section(self) -> str:
+        """Its heading in --help."""
+        return next(heading for heading, words in STEPS_OF_A_STUDY.items() if self.name.split()[0] in words)
 
     @property
     def words(self) -> str:

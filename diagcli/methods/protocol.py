@@ -56,6 +56,7 @@ class Rows:
 @dataclass(frozen=True, eq=False)
 class Training:
     rows: Rows
+    markers: tuple[str, ...]
     labels: Ints  # folds x labellings x samples; every class is present in each
     n_classes: int
     true_labels: Ints  # folds x samples; they balance the tuning folds under every labelling

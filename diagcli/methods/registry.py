@@ -16,6 +16,8 @@ def built_in(module: str, name: str, **fixed: Any) -> Callable[..., "Method"]:
 
 # Each makes a Method from its name and settings. Of equally good methods, the earlier wins.
 METHODS: dict[str, Callable[..., "Method"]] = {
+    "blend": built_in("blend", "Blend"),
+    "panel": built_in("panel", "Panel"),
     "logistic": built_in("ridge", "RidgeLogistic"),
     "best-marker": built_in("best_marker", "BestMarker"),
     "bga": built_in("discriminant", "Discriminant"),

@@ -14,6 +14,7 @@ from diagcli.model.calibration import Calibration, HeldOutScores, calibrate, sta
 from diagcli.model.classifier import Stages
 from diagcli.model.fingerprints import Fingerprints
 from diagcli.model.saved import Model
+from diagcli.preprocess.measurements import Measurements
 from diagcli.preprocess.pipeline import fit_table
 from diagcli.settings.declare import SEED
 from diagcli.settings.preprocessing import Preprocessing
@@ -45,11 +46,13 @@ def fit_covariates(data: Dataset, rows: Ints, covariates: Floats) -> Calibration
     return calibrate(HeldOutScores(no_margins, labels, covariates[rows], weights))
 
 
-def training_for(data: Dataset, rows: Rows, train: Ints, covariates: Floats, seed: int) -> Training:
-    """The true labelling of the training rows `train` (folds x samples) of `data`."""
+def training_for(data: Dataset, rows: Rows, measured: Measurements, covariates: Floats, seed: int) -> Training:
+    """The true labelling of the training rows of `data` that were `measured`."""
+    train = measured.rows
     labels = data.labels[train]
     return Training(
         rows=rows,
+        markers=measured.markers,
         labels=labels[:, None],
         n_classes=len(data.classes),
         true_labels=labels,
@@ -73,7 +76,7 @@ class FinalFit:
                 pipeline, guide = fit_table(data.guide, recipe.guide, "model")
             rows = replace(rows, guide=Rows(guide.values, pipeline.centring.sd))
         self.doubts = measured.doubts
-        self.training = training_for(data, rows, measured.rows, self.covariates, recipe.seed)
+        self.training = training_for(data, rows, measured, self.covariates, recipe.seed)
         self.usable = single(self.training.usable)
         self._rules: dict[str, Rule] = {}
 

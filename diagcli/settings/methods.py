@@ -16,6 +16,7 @@ OscRule = Literal["weighted", "knn"]
 DiscriminantRule = Literal["weighted", "lda"]
 Response = Literal["auto", "pc1", "pc2", "lv1", "label"]
 MOST_OSC_COMPONENTS = 10
+LARGEST_PANEL = 100
 
 
 def compare_option() -> Any:
@@ -123,6 +124,32 @@ class BgaOptions(Settings):
 
     def check(self) -> None:
         require(self.max_components is None or self.max_components >= 1, "--max-components must be at least 1")
+
+
+@dataclass(frozen=True)
+class PanelOptions(Settings):
+    size: int | Literal["auto"] = option(
+        "auto",
+        "Exactly N markers; auto takes the fewest that do about as well as the best.",
+        "N|auto",
+        parse=parsing.number_or_word,
+    )
+    max_size: int = option(10, "The most that auto tries, and that `sizes` shows.", "N")
+    keep: tuple[str, ...] = option((), "Always in the panel, and counted in its size.", "MARKER", repeatable=True)
+
+    def check(self) -> None:
+        require(
+            self.size == "auto" or is_count(self.size), f"--size is {self.size!r}; give a number from 1 up, or auto"
+        )
+        require(self.max_size >= 1, "--max-size must be at least 1")
+        flag, most = ("--max-size", self.max_size) if self.size == "auto" else ("--size", self.size)
+        require(
+            max(most, self.max_size) <= LARGEST_PANEL,
+            f"a panel has at most {LARGEST_PANEL} markers; for more, use compare",
+        )
+        require(
+            len(set(self.keep)) <= most, f"--keep names {len(set(self.keep))} markers, and {flag} is {most}; raise it"
+        )
 
 
 @dataclass(frozen=True)

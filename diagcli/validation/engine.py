@@ -55,7 +55,9 @@ def map_stacks(
             centring, learned, tested = guide.learn(train, test)
             guide_training, guide_test = Rows(learned.values, centring.sd), Rows(tested.values, centring.sd)
         centring, learned, tested = main.learn(train, test)
-        training = training_for(data, Rows(learned.values, centring.sd, guide_training), train, covariates, recipe.seed)
+        training = training_for(
+            data, Rows(learned.values, centring.sd, guide_training), learned, covariates, recipe.seed
+        )
         return work(Stack(group, train, test, training, NewSamples.of(tested, centring, covariates[test], guide_test)))
 
     results = parallel_map(run, groups, caption, max(2, WORKING_CELLS // max(room, cells)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from diagcli.output.figures import clusters, comparison, components, ranking, validation
+from diagcli.output.figures import clusters, comparison, components, panel, ranking, validation
 from diagcli.output.figures.style import Drawing, styled
 from diagcli.report import Report
 
@@ -14,6 +14,7 @@ FIGURES: dict[str, tuple[Callable[[Report], Iterator[Drawing]], ...]] = {
     "osc-pls": (validation.of_model, components.osc_pls),
     "bga-compare": (components.bga_compare, validation.of_model),
     "compare": (comparison.compare, validation.of_model),
+    "panel": (panel.panel, validation.of_model),
     "evaluate": (validation.estimates,),
     "simulate": (components.simulate,),
 }
