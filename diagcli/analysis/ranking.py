@@ -111,7 +111,8 @@ class Markers:
             yield "Missing values were left out marker by marker; a marker filled in under half of a class ranked last."
         spread = "percentile" if measure == "AUC" else "normal"
         how = {
-            "auto": "were the wider of a logit interval from DeLong's standard error [delong] and a score interval",
+            "auto": "were Wilson's score intervals at the effective sample size that DeLong's standard error gives "
+            "[delong]",
             "logit": "were formed on the logit scale from DeLong's standard error [delong], or by a score method where "
             "that was zero",
             "delong": "were Wald intervals from DeLong's standard error [delong]",
@@ -169,6 +170,8 @@ def marker_pairs(markers: Markers, top: Ints, placements: Callable[[Ints, Floats
         absent = np.isnan(markers.ranks(first) + markers.ranks(second))
         a, b = (placements(columns, np.where(absent, np.nan, markers.ranks(columns))) for columns in (first, second))
         named: Table = {"marker_a": [names[each] for each in first], "marker_b": [names[each] for each in second]}
-        found = paired_difference(a, b, labels, markers.subjects, markers.settings.level)
+        found = paired_difference(
+            a, b, labels, markers.subjects, markers.settings.level, wald=markers.interval_kind != "auto"
+        )
         tables.append({**named, **found})
     return concatenate(tables)

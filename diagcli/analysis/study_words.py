@@ -53,14 +53,15 @@ def validated(study: Study) -> Iterator[str]:
     if study.splits is None or row is None or held_out is None:
         yield "It was not validated, so nothing is known of how it will do on new patients."
         return
-    yield (
-        f"On samples that it has not seen, it {how_good(row, data.classes)} Brackets are 95% intervals, from "
-        f"{study.splits.description}."
-    )
+    brackets = f"Brackets are 95% intervals, from {study.splits.description}."
+    if not held_out.predictions.has_intervals:
+        spread = "the table `splits` shows how it varies" if study.splits.by_batch else "--folds 5 gives one"
+        brackets = f"That is from {study.splits.description}, for which no interval can be trusted; {spread}."
+    yield f"On samples that it has not seen, it {how_good(row, data.classes)} {brackets}"
     yield from where_it_turns(held_out, study.turning_points(study.main))
     yield from subjects_sentence(data)
     yield from particulars(held_out, study.row(name, UNADJUSTED))
-    if study.splits.by_batch and not row["balanced_accuracy_low"] > 1 / len(data.classes) + 0.05:
+    if study.splits.by_batch and row["balanced_accuracy"] < 1 / len(data.classes) + 0.1:
         yield (
             f"Its calls in a new {data.roles.batch} are no better than chance, or barely: balanced accuracy "
             f"{figure(row, 'balanced_accuracy')}. The AUC does not show that, as it compares samples within one "
@@ -93,7 +94,12 @@ def about_validation(study: Study) -> Iterator[Finding]:
         yield warning("not validated: apparent performance is too hopeful, even on noise")
         if len(study.contenders) > 1:
             yield warning("without validation there is no winner, so no model.json; use a model-METHOD.json")
-    elif (row := study.row(study.honest)) and not row["auc_low"] > 0.5:
+    elif study.splits.pooled and not study.settings.validation.permutations:
+        yield warning(
+            "an AUC pooled over many models can be high by chance, and has no interval; prefer --folds 5, or add "
+            "--permutations"
+        )
+    elif (row := study.row(study.honest)) and (row["auc_low"] <= 0.5 or not row["auc"] > 0.5):
         yield warning("the cross-validated AUC is not clearly above 0.5: there may be no signal")
     if study.splits and study.data.picked_by_hand:
         yield note("the validation holds only if --markers were chosen without this table")

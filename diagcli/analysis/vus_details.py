@@ -127,7 +127,9 @@ def class_pairs(leaders: Leaders) -> Table:
             row: Row = {"marker": leaders.name(column), "class_a": data.classes[a], "class_b": data.classes[b]}
             row |= {"auc": roc.auc[0], "auc_low": low[0], "auc_high": high[0], "se": se[0]}
             if data.covariates:
-                p = paired_difference(roc.placements[2:], roc.placements[1:2], higher, subjects, level)["p"][0]
+                p = paired_difference(roc.placements[2:], roc.placements[1:2], higher, subjects, level, wald=True)["p"][
+                    0
+                ]
                 row |= {
                     "auc_combined": roc.auc[2],
                     "auc_combined_low": low[2],
@@ -186,8 +188,8 @@ def covariates(leaders: Leaders) -> Table:
             row |= {name: found.vus[number], f"{name}_low": low[number], f"{name}_high": high[number]}
         placements = dict(zip(SCORES, found.placements[:, None], strict=True))
         for name, (first, second) in TESTS.items():
-            row[name] = paired_difference(placements[first], placements[second], labels, markers.subjects, level)["p"][
-                0
-            ]
+            row[name] = paired_difference(
+                placements[first], placements[second], labels, markers.subjects, level, wald=True
+            )["p"][0]
         rows.append(row | {"n": int((scores[0] == scores[0]).sum())})
     return from_rows(rows, ("marker",))

@@ -1,7 +1,5 @@
 """Confidence intervals for shares, AUCs and ratios."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -37,7 +35,8 @@ def wilson(share: Floats, n: ArrayLike, level: float) -> Interval:
     pull = safe_divide(critical_z(level) ** 2, n)
     centre = (share + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return np.where(share == 0, 0, centre - margin), np.where(share == 1, 1, centre + margin)
+    known = margin == margin
+    return np.where(known & (share == 0), 0, centre - margin), np.where(known & (share == 1), 1, centre + margin)
 
 
 def newcombe_variance(auc: Floats, controls: Floats, cases: Floats) -> Floats:
@@ -46,19 +45,14 @@ def newcombe_variance(auc: Floats, controls: Floats, cases: Floats) -> Floats:
     return safe_divide(auc * (1 - auc) * (1 + half * (1 - auc) / (2 - auc) + half * auc / (1 + auc)), controls * cases)
 
 
-def score_interval(estimate: Floats, variance_at: Callable[[Floats], Floats], level: float) -> Interval:
-    """The true values from which `estimate` is within z of their own standard errors. It needs none of its own."""
-    z_squared = critical_z(level) ** 2
-    inside, outside = np.stack([estimate, estimate]), np.stack([np.zeros_like(estimate), np.ones_like(estimate)])
-    for _ in range(40):
+def newcombe(auc: Floats, controls: Floats, cases: Floats, level: float) -> Interval:
+    """Newcombe's (2006) score interval, which needs no standard error."""
+    inside, outside = np.stack([auc, auc]), np.stack([np.zeros_like(auc), np.ones_like(auc)])
+    for _ in range(55):
         middle = (inside + outside) / 2
-        holds = np.square(estimate - middle) <= z_squared * variance_at(middle)
+        holds = np.square(auc - middle) <= critical_z(level) ** 2 * newcombe_variance(middle, controls, cases)
         inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
     return inside[0], inside[1]
-
-
-def newcombe(auc: Floats, controls: Floats, cases: Floats, level: float) -> Interval:
-    return score_interval(auc, lambda true: newcombe_variance(true, controls, cases), level)
 
 
 def logit_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Interval:
@@ -69,8 +63,26 @@ def logit_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Int
     return low, high
 
 
-def auc_interval(auc: Floats, se: Floats, counts: Floats, level: float) -> Interval:
-    return logit_interval(auc, se, counts, level)
+def auc_interval(estimate: Floats, se: Floats, counts: Floats, level: float) -> Interval:
+    """For an AUC or a VUS. `counts` is (markers, classes) subjects.
+
+    Its variance is at most A (1 - A) / m, for the m subjects of the smallest class, and `se` tells what share of that
+    bound it is. Where few samples are out of order, `se` tells little, so half a misplaced subject at the bound is
+    added to the evidence. The interval is then Wilson's, at the sample size that this share is worth.
+    """
+    smallest = counts.min(axis=-1)
+    share = (np.square(se * smallest) + 0.5) / (estimate * (1 - estimate) * smallest + 0.5)
+    return wilson(np.clip(estimate, 0, 1), smallest / share, level)
+
+
+def difference_interval(first: tuple[Floats, ...], second: tuple[Floats, ...], correlation: Floats) -> Interval:
+    """For the difference of two correlated estimates, each (estimate, low, high): Zou and Donner's MOVER."""
+
+    def margin(one: Floats, other: Floats) -> Floats:
+        return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    (a, a_low, a_high), (b, b_low, b_high) = first, second
+    return np.maximum(a - b - margin(a - a_low, b_high - b), -1), np.minimum(a - b + margin(a_high - a, b - b_low), 1)
 
 
 def mean_interval(estimates: Floats, low: Floats, high: Floats) -> tuple[float, float]:

@@ -28,8 +28,8 @@ def roc_table(found: Predictions) -> Table:
 
     The band is pointwise. It joins the uncertainty of the sensitivity at a cut with that of where the cut lies.
     """
-    controls, cases = found.effective_counts
-    if not (controls and cases):
+    controls, cases = found.rate_counts
+    if not found.effective_counts.all():
         return {"specificity": [], "sensitivity": [], "sensitivity_low": [], "sensitivity_high": []}
     slack = critical_z(LEVEL) * np.sqrt(SPECIFICITIES * (1 - SPECIFICITIES) / controls)
     stricter = np.where(SPECIFICITIES + slack >= 1, 2, SPECIFICITIES + slack)  # no cut is surely that specific

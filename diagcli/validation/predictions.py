@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, Mask
+from diagcli.core.arrays import Floats, Ints, Mask, safe_divide
+from diagcli.core.roc.ranks import ranks_below
 from diagcli.core.roc.stratified import batch_weights
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.methods.protocol import Calls
@@ -28,6 +29,7 @@ class Predictions:
     pooled: bool = False  # whether the AUC compares scores across splits
     splits_count_alike: bool = True  # if not, by their pairs of samples
     training_share: float | None = None  # of the final model's subjects, if other models made these calls
+    has_intervals: bool = True  # False where no interval is known to hold its level
     within_batches: bool = True  # False for the naive figure
 
     @staticmethod
@@ -86,9 +88,33 @@ class Predictions:
         return batch_weights(self.labels, self.strata, len(self.data.classes))
 
     @cached_property
-    def subject_counts(self) -> Ints:
-        return np.array(
-            [len(np.unique(self.subjects[self.labels == label])) for label in range(len(self.data.classes))]
+    def training_noise(self) -> float:
+        """The share of the scores' variance within a class that is owed to which subjects trained the model.
+
+        Models that score one sample differ in only the subjects that each leaves out, so they show just that part of
+        it. Without repeats there is nothing to go by, and all of it may be.
+        """
+        if self.training_share is None:
+            return 0
+        repeated = len(self.rows) - len(np.unique(self.rows))
+        if not repeated:
+            return 1
+        ranks = ranks_below(np.nan_to_num(self.margin))
+        in_class, in_sample = (
+            ranks - safe_divide(np.bincount(by, ranks), np.bincount(by))[by] for by in (self.labels, self.rows)
+        )
+        unsteady = safe_divide(in_sample @ in_sample / repeated, in_class @ in_class / len(ranks), 0)
+        return min(float(unsteady) / (1 - self.training_share), 1)
+
+    @cached_property
+    def rate_counts(self) -> Floats:
+        """The subjects of each class that a rate is worth. Training noise counts again here as in the AUC, but
+        averaging a sample's calls over the repeats takes about half as much out.
+        """
+        return (
+            self.effective_counts / (1 + self.training_noise / 2)
+            if self.has_intervals
+            else self.effective_counts * np.nan
         )
 
     @cached_property

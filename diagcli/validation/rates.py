@@ -7,7 +7,7 @@ from diagcli.core.intervals import mean_interval, ratio_interval, wilson
 from diagcli.methods.protocol import NO_CALL
 from diagcli.model.saved import INDETERMINATE, class_shares
 from diagcli.table import Row, Table, from_rows, with_interval
-from diagcli.validation.auc_inference import LEVEL, UNKNOWN, Estimate, auc_estimate
+from diagcli.validation.auc_inference import LEVEL, UNKNOWN, Estimate, auc_estimate, with_learning
 from diagcli.validation.predictions import Predictions
 
 RATES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "lr_positive", "lr_negative")
@@ -22,8 +22,10 @@ def share_by_class(found: Predictions, calls: Mask) -> Floats:
 
 
 def rate_estimates(found: Predictions, calls: Mask) -> list[Estimate]:
+    """Of calls that a model gets better at as it learns."""
     rates = share_by_class(found, calls)
-    low, high = wilson(rates, found.effective_counts, LEVEL)
+    low, high = wilson(rates, found.rate_counts, LEVEL)
+    high = with_learning(high, found)
     return list(zip(rates.tolist(), low.tolist(), high.tolist(), strict=True))
 
 
@@ -34,12 +36,11 @@ def performance(found: Predictions, prevalence: tuple[float, ...]) -> list[Row]:
     rates = rate_estimates(found, right)
     by_class, low, high = np.transpose(rates)
     accuracy = safe_divide(found.weights @ right, found.weights.sum())
+    worth = found.rate_counts.sum() * min(subjects / found.effective_counts.sum(), 1) if found.weights.any() else np.nan
+    least, most = wilson(accuracy, worth, LEVEL)
     estimates: dict[str, Estimate] = {
         "auc": auc_estimate(found),
-        "accuracy": (
-            float(accuracy),
-            *map(float, wilson(accuracy, min(subjects, found.effective_counts.sum()), LEVEL)),
-        ),  # type: ignore[dict-item]
+        "accuracy": (float(accuracy), float(least), float(with_learning(most, found))),
         "balanced_accuracy": (float(by_class.mean()), *mean_interval(by_class, low, high)),
     }
     uncalled = float(np.mean(found.prediction == NO_CALL) * len(np.unique(found.rows)))
@@ -47,7 +48,7 @@ def performance(found: Predictions, prevalence: tuple[float, ...]) -> list[Row]:
     for shares in class_shares(prevalence, classes) or [np.bincount(labels, minlength=len(classes)) / len(labels)]:
         if len(classes) == 2:
             specificity, sensitivity = rates
-            false_positive, false_negative = rate_estimates(found, found.prediction == 1 - labels)
+            false_positive, false_negative = map(complement, rate_estimates(found, found.prediction != 1 - labels))
             estimates |= {"sensitivity": sensitivity, "specificity": specificity}
             estimates |= predictive_values((sensitivity, false_positive), (false_negative, specificity), shares[1])
         row: Row = {"n": subjects, INDETERMINATE: whole_if_possible(uncalled)}
@@ -55,6 +56,10 @@ def performance(found: Predictions, prevalence: tuple[float, ...]) -> list[Row]:
             row |= with_interval(name, estimates.get(name, UNKNOWN))
         rows.append(row | {"prevalence": float(shares[1]) if len(classes) == 2 else None})
     return rows
+
+
+def complement(rate: Estimate) -> Estimate:
+    return 1 - rate[0], 1 - rate[2], 1 - rate[1]
 
 
 def whole_if_possible(count: float) -> float:
@@ -66,13 +71,11 @@ def predictive_values(
 ) -> dict[str, Estimate]:
     """What each call means, from how often cases and controls get it; an indeterminate sample gets neither."""
 
-    def complement(rate: Estimate) -> Estimate:
-        return 1 - rate[0], 1 - rate[2], 1 - rate[1]
-
     def likelihood_ratio(cases: Estimate, controls: Estimate) -> Estimate:
         if np.isnan(cases[0] + controls[0]) or cases[0] == controls[0] == 0:
             return np.nan, np.nan, np.nan
-        return float(safe_divide(cases[0], controls[0], otherwise=np.inf)), *ratio_interval(cases, controls)
+        low, high = (np.nan, np.nan) if np.isnan(cases[1]) else ratio_interval(cases, controls)
+        return float(safe_divide(cases[0], controls[0], otherwise=np.inf)), low, high
 
     def chance_of_disease(likelihood: Estimate) -> Estimate:
         odds = [value * float(safe_divide(prevalence, 1 - prevalence)) for value in likelihood]

@@ -23,6 +23,7 @@ class Risks:
     case: Floats
     weights: Floats  # a row counts once however often it was tested; under --prevalence, classes count by their shares
     subjects: Ints
+    widening: float  # of standard errors, for the training set's share in them; NaN for no interval
 
     @staticmethod
     def of(found: Predictions, shares: Floats | None) -> "Risks":
@@ -31,11 +32,12 @@ class Risks:
         sizes = np.bincount(found.labels, weights, 2)
         if shares is not None and sizes.all():
             weights = weights * (shares * sizes.sum() / sizes)[found.labels]
-        return Risks(found.probability, 1.0 * found.labels, weights, found.subjects)
+        widening = np.sqrt(1 + found.training_noise) if found.has_intervals else np.nan
+        return Risks(found.probability, 1.0 * found.labels, weights, found.subjects, widening)
 
     def scored(self) -> "Risks":
         kept = (self.probability == self.probability) & (self.weights > 0)
-        return Risks(self.probability[kept], self.case[kept], self.weights[kept], self.subjects[kept])
+        return Risks(self.probability[kept], self.case[kept], self.weights[kept], self.subjects[kept], self.widening)
 
     def sandwich_se(self, influence: Floats) -> float:
         """Of a sum of these weighted terms, with subjects as clusters."""
@@ -46,13 +48,14 @@ class Risks:
         """The first of a logistic regression, with the larger of its model-based and its robust standard error."""
         inverse = np.linalg.pinv((design.T * self.weights * fitted * (1 - fitted)) @ design)
         se = max(self.sandwich_se(design @ inverse[0] * (self.case - fitted)), float(np.sqrt(inverse[0, 0])))
-        return value, value - critical_z(LEVEL) * se, value + critical_z(LEVEL) * se
+        margin = critical_z(LEVEL) * se * self.widening
+        return value, value - margin, value + margin
 
 
 def brier(risks: Risks) -> Estimate:
     errors, total = np.square(risks.probability - risks.case), risks.weights.sum()
     mean = np.array(risks.weights @ errors / total)
-    low, high = wald_on_logit(mean, np.array(risks.sandwich_se((errors - mean) / total)), LEVEL)
+    low, high = wald_on_logit(mean, np.array(risks.widening * risks.sandwich_se((errors - mean) / total)), LEVEL)
     return float(mean), float(low), float(high)
 
 
@@ -94,7 +97,7 @@ def calibration_curve(every: Risks) -> Table:
         np.array([np.average(values[each], weights=risks.weights[each]) for each in groups])
         for values in (risks.probability, risks.case)
     )
-    low, high = wilson(observed, subjects / count, LEVEL)
+    low, high = wilson(observed, subjects / count / risks.widening**2, LEVEL)
     return {"stated": stated, "observed": observed, "observed_low": low, "observed_high": high}
 
 

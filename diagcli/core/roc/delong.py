@@ -3,6 +3,7 @@
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, one_hot, safe_divide
+from diagcli.core.intervals import auc_interval, difference_interval
 from diagcli.core.normal import critical_z, two_sided_p
 
 
@@ -50,13 +51,31 @@ def placement_se(placements: Floats, labels: Ints, subjects: Ints | None = None)
 
 
 def paired_difference(
-    first: Floats, second: Floats, labels: Ints, subjects: Ints | None, level: float
+    first: Floats, second: Floats, labels: Ints, subjects: Ints | None, level: float, *, wald: bool
 ) -> dict[str, Floats]:
-    """DeLong's paired test of two sets of placements on the same samples."""
+    """DeLong's paired test of two sets of placements on the same samples.
+
+    Unless `wald`, the interval is put together from those of the two estimates, and so holds in small classes too.
+    """
     gaps = first - second
     last = (labels == labels.max()) & ~np.isnan(gaps)
-    difference = safe_divide(np.where(last, gaps, 0).sum(axis=-1), last.sum(axis=-1))
-    return z_test(difference, placement_se(gaps, labels, subjects), level)
+    estimates = [safe_divide(np.where(last, each, 0).sum(axis=-1), last.sum(axis=-1)) for each in (first, second)]
+    se = placement_se(gaps, labels, subjects)
+    found = z_test(estimates[0] - estimates[1], se, level)
+    if wald:
+        return found
+    counts = subject_counts(1.0 - np.isnan(gaps), labels, subjects)
+    ses = [placement_se(each, labels, subjects) for each in (first, second)]
+    one, other = (
+        (estimate, *auc_interval(estimate, own, counts, level)) for estimate, own in zip(estimates, ses, strict=True)
+    )
+    low, high = difference_interval(one, other, correlation_of(ses[0], ses[1], se))
+    return found | {"difference_low": low, "difference_high": high}
+
+
+def correlation_of(first_se: Floats, second_se: Floats, difference_se: Floats) -> Floats:
+    """Of two estimates; taken as 0 if one of them has no spread to go by."""
+    return np.clip(safe_divide(first_se**2 + second_se**2 - difference_se**2, 2 * first_se * second_se, 0), -1, 1)
 
 
 def z_test(difference: Floats, se: Floats, level: float) -> dict[str, Floats]:

@@ -5,13 +5,15 @@ import math
 import numpy as np
 
 from diagcli.core.arrays import Floats, safe_divide
-from diagcli.core.intervals import Interval, logit, wald, wald_on_logit, wilson
+from diagcli.core.intervals import Interval, auc_interval, logit, wald, wald_on_logit, wilson
 from diagcli.core.normal import normal_cdf
 
 
 def vus_interval(volume: Floats, se: Floats, counts: Floats, level: float, kind: str) -> Interval:
     """Where se is 0, Wilson's for the smallest class: var(VUS) is at most VUS (1 - VUS) / that many."""
-    low, high = (wald_on_logit if kind in ("auto", "logit") else wald)(volume, se, level)
+    if kind == "auto":
+        return auc_interval(volume, se, counts, level)
+    low, high = (wald_on_logit if kind == "logit" else wald)(volume, se, level)
     safe_low, safe_high = wilson(volume, counts.min(axis=1), level)
     return np.where(se < 1e-9, safe_low, low), np.where(se < 1e-9, safe_high, high)
 
