@@ -6,7 +6,8 @@ from numbers import Integral, Real
 from textwrap import fill
 from typing import Any, TypeVar, get_args, get_origin
 
-from diagcli.api.frames import as_input
+from diagcli.api.frame_grid import name_text
+from diagcli.api.frames import COLUMN_OPTIONS, as_input
 from diagcli.commands.declare import Command, Declared, Given
 from diagcli.errors import UsageError
 from diagcli.model.saved import Model
@@ -14,6 +15,7 @@ from diagcli.settings.declare import alternatives, choices_of
 from diagcli.settings.output import Output
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+TABLE = "table : DataFrame, array or path\n    The samples and their markers. A dict or a Series is one sample."
 
 
 def keywords_of(command: Command) -> dict[str, Declared]:
@@ -31,7 +33,7 @@ def converted(value: Any, annotation: Any) -> Any:
             items = [items]
         return tuple(converted(item, member) for item in items)
     if kind is str:
-        return str(value)
+        return name_text(value)
     return (
         int(value)
         if kind is int and isinstance(value, Integral)
@@ -59,9 +61,9 @@ def given_to(command: Command, options: Mapping[str, Any], model: Model | None =
 
 
 def parameter_text(declared: Declared) -> str:
-    kind = " | ".join(map(repr, choices_of(declared.field.type))) or (
-        "DataFrame or path" if declared.option.file else ""
-    )
+    kind = " | ".join(map(repr, choices_of(declared.field.type)))
+    if declared.option.file or declared.name in COLUMN_OPTIONS:
+        kind = "DataFrame or path" if declared.option.file else "column name, array or Series"
     meaning = declared.option.help if declared.default is not True else f"If False: {declared.option.help}"
     heading = f"{declared.name} : {kind}" if kind else declared.name
     return heading + "\n" + fill(meaning, 100, initial_indent="    ", subsequent_indent="    ")
@@ -75,7 +77,7 @@ def takes_options_of(command: Command) -> Callable[[Function], Function]:
         own = [each for each in signature(function).parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
         more = [Parameter(each.name, Parameter.KEYWORD_ONLY, default=each.default) for each in keywords]
         function.__signature__ = Signature([*own, *more], return_annotation=signature(function).return_annotation)  # type: ignore[attr-defined]
-        table = ["table : DataFrame or path\n    The samples and their markers."] if command.reads != "nothing" else []
+        table = [TABLE] if command.reads != "nothing" else []
         function.__doc__ = "\n".join(
             [function.__doc__ or command.help, "", "Parameters", "----------", *table, *map(parameter_text, keywords)]
         )

@@ -11,12 +11,12 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from diagcli.api.frames import TableLike, as_input
+from diagcli.api.frames import TableLike, as_input, with_given_columns
 from diagcli.api.keywords import given_to, takes_options_of
 from diagcli.commands.declare import Command
 from diagcli.commands.evaluate import EVALUATE
 from diagcli.commands.predict import PREDICT
-from diagcli.errors import DiagError
+from diagcli.errors import DiagError, counted
 from diagcli.findings import Finding
 from diagcli.model import saved
 from diagcli.output.folder import identities
@@ -119,6 +119,8 @@ class Result(Mapping[str, pd.DataFrame]):
 def run(
     command: Command, table: TableLike | None, options: Mapping[str, Any], model: saved.Model | None = None
 ) -> Result:
+    if table is not None:
+        table, options = with_given_columns(table, options)
     given = given_to(command, options, model)
     jobs, inputs = given.values.get("jobs"), list(given.files.values())
     with working(jobs):
@@ -142,15 +144,22 @@ class Model:
         self.method: str = model.method
         self.classes: tuple[str, ...] = model.classes
         self.markers: tuple[str, ...] = model.inputs  # the columns that a new sample needs
+        self.covariates: tuple[str, ...] = tuple(each.name for each in model.covariates)  # and these too
         self.performance: Mapping[str, Any] | None = model.performance
 
     def __repr__(self) -> str:
-        return f"Model({self.method}, classes={self.classes}, {len(self.markers)} markers)"
+        covariates = f", covariates={self.covariates}" if self.covariates else ""
+        return f"Model({self.method}, classes={self.classes}, {counted(len(self.markers), 'marker')}{covariates})"
 
     @takes_options_of(PREDICT)
     def predict(self, table: TableLike, **options: Any) -> pd.DataFrame:
         """The `calls` table: a diagnosis for each sample."""
         return run(PREDICT, table, options, self._model).table
+
+    @takes_options_of(PREDICT)
+    def shift(self, table: TableLike, **options: Any) -> pd.DataFrame:
+        """The `shift` table: each marker's median in these samples, beside its training range."""
+        return run(PREDICT, table, options, self._model)["shift"]
 
     @takes_options_of(EVALUATE)
     def evaluate(self, table: TableLike, **options: Any) -> Result:
