@@ -1,5 +1,7 @@
 """Running a command on the tables that were named, and showing and saving what comes of it."""
 
+import glob
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,17 +10,30 @@ from diagcli.cli import console
 from diagcli.cli.outcome import Outcome, outcome_of, work_out
 from diagcli.cli.showing import for_a_person, print_table, tell_findings
 from diagcli.commands.declare import Command, Given
-from diagcli.errors import UsageError, suggestion
+from diagcli.errors import UsageError, listing, suggestion
 from diagcli.output.folder import Identity, check_writable, identities
 from diagcli.parallel import running_on
 from diagcli.report import Report
 from diagcli.settings.output import Output
 from diagcli.source import STDIN, load, name_of
 
+SHELL_EXPANDS = os.name != "nt"
+
+
+def expanded(path: str) -> list[str]:
+    """The files that a pattern stands for, in order of name; or the text itself, if it is a file or matches none."""
+    if SHELL_EXPANDS or os.path.lexists(path):
+        return [path]
+    # As on Windows, brackets are part of a name.
+    return sorted(glob.glob(os.path.expanduser(path).replace("[", "[[]"), recursive=True)) or [path]
+
 
 def run_command(command: Command, values: Mapping[str, Any], model: str | None, paths: Sequence[str]) -> None:
+    paths = [found for path in paths for found in expanded(path)]
     named = {each.name: values[each.name] for each in command.declared() if each.option.file and each.name in values}
     named |= {} if model is None else {"model": model}
+    if command.reads == "table" and len(paths) > 1:
+        raise UsageError(f"{command.name} takes one table, and the pattern matches {listing(paths, 3)}; name one")
     unread = Given(command, values, {})
     unread.check()
     output = unread[Output]

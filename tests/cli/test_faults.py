@@ -96,6 +96,20 @@ def test_a_full_disk_leaves_earlier_results(earlier):
     assert (done.returncode, done.stderr) == (1, "error: stdout: No space left on device\n")
 
 
+@pytest.mark.parametrize("unbuffered", ["1", ""])
+def test_output_that_a_full_disk_cuts_short_is_an_error(unbuffered):
+    with open("ranking.csv", "w") as file:
+        done = process(
+            *("roc-rank", "t.csv", "-q"),
+            capture_output=False,
+            stdout=file,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+        )
+    assert (done.returncode, done.stderr, os.path.getsize("ranking.csv")) == (1, "error: stdout: File too large\n", 500)
+
+
 def test_an_unwritable_folder_is_refused_before_the_work(refused, monkeypatch):
     assert "t.csv: is not a folder" in refused("pca-dbm", "build", "t.csv", *ENDLESS, "-o", "t.csv/out")
     monkeypatch.setattr(folder.os, "access", lambda _, mode: not mode & os.W_OK)  # root may write anywhere
