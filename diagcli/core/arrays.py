@@ -12,6 +12,7 @@ Mask = NDArray[np.bool_]
 
 # Passes over this many numbers stay in the processor's cache.
 BLOCK_CELLS = 1 << 16
+FEW_ROWS = 5
 
 
 def blocks(count: int, cells_each: int, cells: int = BLOCK_CELLS) -> list[slice]:
@@ -38,7 +39,11 @@ def mean_of_defined(values: Floats, axis: int) -> Floats:
 
 def batched_product(rows: Floats, matrix: Floats) -> Floats:
     """rows @ matrix, as one product for each matrix however many axes lie between its stack's and the last."""
-    return (rows.reshape(*matrix.shape[:-2], -1, rows.shape[-1]) @ matrix).reshape(*rows.shape[:-1], -1)
+    flat = rows.reshape(*matrix.shape[:-2], -1, rows.shape[-1])
+    # A matrix product begins by copying the matrix, which a few rows do not repay.
+    few = flat.shape[-2] <= FEW_ROWS and matrix.shape[-2] * matrix.shape[-1] > 1024
+    product: Floats = flat[..., None, :] @ matrix[..., None, :, :] if few else flat @ matrix
+    return product.reshape(*rows.shape[:-1], -1)
 
 
 def one_hot(labels: Ints, count: int) -> Floats:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagcli.core.arrays import argmax, batched_product, blocks, one_hot, safe_divide
-from diagcli.core.linear.logistic import as_axes, balanced, log_softmax, logistic, with_intercept
+from diagcli.core.arrays import argmax, blocks, one_hot, safe_divide, take_along
+from diagcli.core.linear.logistic import as_axes, balanced, log_softmax, logistic, logistic_path, with_intercept
 from diagcli.methods.protocol import TUNING_FOLDS, Method, Training
 from diagcli.methods.rules import Linear
 from diagcli.settings.preprocessing import Scale
@@ -27,16 +27,18 @@ class RidgeLogistic(Method):
     def fit(self, training: Training) -> Linear:
         pca, member = training.rows.pca(self.scale), training.member
         total_sd = np.sqrt(pca.squares.sum(axis=-1) / member.shape[-1])[:, None, None]
-        components = safe_divide(pca.scores, total_sd, 0)
-        design = with_intercept(np.concatenate([components, UNPENALISED * training.covariates], axis=-1))
+        components = pca.scores * safe_divide(1, total_sd, 0)
+        design = np.concatenate([components, with_intercept(UNPENALISED * training.covariates)], axis=-1)
         held = one_hot(training.tuning_folds(), TUNING_FOLDS)[:, None, :, None]
-        out_of_fold = np.zeros((*member.shape[:2], len(PENALTIES), *member.shape[2:]))
-        for block in blocks(TUNING_FOLDS, member.size, 1 << 16):
-            targets, start = balanced(member[:, :, None] * (1 - held[:, :, block])), None
-            for step, penalty in enumerate(PENALTIES):
-                start = logistic(design, targets, penalty, start)
-                out_of_fold[:, :, step] += (batched_product(start, design.mT) * held[:, :, block]).sum(axis=2)
-        place = argmax((balanced(member)[:, :, None] * log_softmax(out_of_fold)).sum(axis=(-1, -2)))
-        fitted = as_axes(logistic(design, balanced(member), np.array(PENALTIES)[place]))
+        by_penalty = (*member.shape[:2], len(PENALTIES), training.n_classes)
+        out_of_fold, mean_fit = np.zeros((*by_penalty, member.shape[-1])), np.zeros((*by_penalty, design.shape[-1]))
+        for block in blocks(TUNING_FOLDS, member.size, 1 << 18):
+            targets = balanced(member[:, :, None] * (1 - held[:, :, block]))
+            for step, (coefficients, odds) in enumerate(logistic_path(design, targets, PENALTIES)):
+                out_of_fold[:, :, step, 1:] += (odds * held[:, :, block]).sum(axis=2)
+                mean_fit[:, :, step] += coefficients.sum(axis=2) / TUNING_FOLDS
+        targets = balanced(member)
+        place = argmax(np.vecdot(targets[:, :, None], log_softmax(out_of_fold)).sum(axis=-1))
+        fitted = as_axes(logistic(design, targets, np.array(PENALTIES)[place], take_along(mean_fit, place)))
         weights = pca.to_markers(safe_divide(fitted[..., : components.shape[-1]], total_sd[:, None], 0))
         return Linear(self.scale, training.usable, weights, fitted[..., -1], np.zeros(place.shape))

@@ -1,10 +1,13 @@
 """Ridge-penalised logistic regression for two or more classes, by Newton's method."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from diagcli.core.arrays import Floats, batched_product, safe_divide
 
 MOST_STEPS = 100
+CLOSE = 1e-5  # the last step promises less than this fall in the loss, and leaves about its square
 
 
 def contrasts(k: int) -> Floats:
@@ -31,23 +34,96 @@ def dot(a: Floats, b: Floats) -> Floats:
     return total
 
 
-def newton_step(design: Floats, squares: Floats, curvature: Floats, ridge: Floats, gradient: Floats) -> Floats:
-    """By conjugate gradients. Principal components leave the Hessian nearly diagonal, so few steps are needed, and
-    none of them forms it.
+def assess(odds: Floats, targets: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """From the later classes' log odds against the first: their probabilities, and the log loss."""
+    top = odds.max(axis=-2, keepdims=True, initial=0)
+    chance = np.exp(odds - top)
+    total = sum((chance[..., later, None, :] for later in range(odds.shape[-2])), np.exp(-top))
+    chance /= total
+    return chance, dot(weight, np.log(total) + top) - dot(targets[..., 1:, :], odds)
+
+
+class Design:
+    """Between coefficients on the contrasts of k classes, and each sample's log odds against the first class."""
+
+    def __init__(self, columns: Floats, k: int) -> None:
+        self.columns, self.squares, self.basis = columns, np.square(columns), contrasts(k)
+        self.against_first = self.basis[1:] - self.basis[0]
+
+    def odds(self, beta: Floats) -> Floats:
+        return batched_product(self.against_first @ beta, self.columns.mT)
+
+    def transposed(self, by_sample: Floats) -> Floats:
+        by_column: Floats = self.against_first.T @ batched_product(by_sample, self.columns)
+        return by_column
+
+    def hessian_diagonal(self, curvature: Floats) -> Floats:
+        on_contrasts = np.einsum("abc,...abn->...cn", self.against_first[:, None] * self.against_first, curvature)
+        return batched_product(np.maximum(on_contrasts, 0), self.squares)
+
+
+def newton_step(
+    design: Design, curvature: Floats, diagonal: Floats, ridge: Floats, gradient: Floats
+) -> tuple[Floats, Floats]:
+    """The step, and what it does to the log odds. By conjugate gradients: principal components leave the Hessian
+    nearly diagonal, so few are needed, and none of them forms it.
     """
-    diagonal = batched_product(np.diagonal(curvature, axis1=-3, axis2=-2).mT, squares) + ridge
     step, residual, direction = np.zeros(gradient.shape), gradient, gradient / diagonal
-    size = first = dot(residual, direction)
+    shift = np.zeros((*gradient.shape[:-1], curvature.shape[-1]))
+    size = dot(residual, direction)
+    # Far from the minimum the quadratic is itself rough, and solving it closely would be wasted.
+    enough = size * np.clip(1e-4 * size, CLOSE, 1e-2)
     for _ in range(MOST_STEPS):
-        change = batched_product(direction, design.mT)
-        image = batched_product(np.einsum("...abn,...bn->...an", curvature, change), design) + ridge * direction
-        length = safe_divide(size * (size > 1e-5 * first), dot(direction, image), 0)
+        change = design.odds(direction)
+        image = design.transposed(np.einsum("...abn,...bn->...an", curvature, change)) + ridge * direction
+        length = safe_divide(size * (size > enough), dot(direction, image), 0)
         step, residual = step + length * direction, residual - length * image
+        shift += length * change
         size, before = dot(residual, residual / diagonal), size
-        if (size <= 1e-5 * first).all():
+        if (size <= enough).all():
             break
         direction = residual / diagonal + safe_divide(size, before, 0) * direction
-    return step
+    return step, shift
+
+
+def logistic_path(
+    columns: Floats, targets: Floats, penalties: Iterable[Floats | float], start: Floats | None = None
+) -> Iterator[tuple[Floats, Floats]]:
+    """As `logistic` for each penalty in turn, each fit setting out from the last. Beside the coefficients come the
+    (..., classes - 1, samples) log odds against the first class.
+    """
+    k, count = targets.shape[-2], columns.shape[-1]
+    design, weight = Design(columns, k), targets.sum(axis=-2, keepdims=True)
+    beta = np.zeros((*targets.shape[:-2], k - 1, count)) + (0 if start is None else design.basis.T @ start)
+    odds = design.odds(beta)
+    chance, loss = assess(odds, targets, weight)
+    diagonal, drift = np.zeros(beta.shape), np.full(loss.shape, np.inf)
+    for penalty in penalties:
+        ridge = np.asarray(penalty)[..., None, None] * (np.arange(count) < count - 1) + 1e-9
+        active = np.ones(loss.shape, dtype=bool)
+        for _ in range(MOST_STEPS):
+            expected = chance * weight
+            gradient = (design.transposed(expected - targets[..., 1:, :]) + ridge * beta) * active
+            curvature = expected[..., None, :] * (np.eye(k - 1)[..., None] - chance[..., None, :, :])
+            if (stale := drift > 1).any():  # until some log odds have moved that far, it is right to a small factor
+                diagonal, drift = (
+                    np.where(stale, design.hessian_diagonal(curvature), diagonal),
+                    np.where(stale, 0, drift),
+                )
+            step, shift = newton_step(design, curvature, diagonal + ridge, ridge, gradient)
+            # Newton's error squares at each step, so this one may leave next to nothing.
+            active = active & (dot(step, gradient) > CLOSE)
+            objective = loss + dot(ridge * beta, beta) / 2
+            for _ in range(30):  # halve any step that overshoots
+                trial, trial_odds = beta - step, odds - shift
+                chance, loss = assess(trial_odds, targets, weight)
+                if not (worse := loss + dot(ridge * trial, trial) / 2 > objective + 1e-9).any():
+                    break
+                step, shift = np.where(worse, step / 2, step), np.where(worse, shift / 2, shift)
+            beta, odds, drift = trial, trial_odds, drift + np.abs(shift).max(axis=(-1, -2), keepdims=True)
+            if not active.any():
+                break
+        yield design.basis @ beta, odds
 
 
 def logistic(design: Floats, targets: Floats, penalty: Floats | float, start: Floats | None = None) -> Floats:
@@ -56,35 +132,7 @@ def logistic(design: Floats, targets: Floats, penalty: Floats | float, start: Fl
     The last column of `design` (stack, samples, columns) is the intercept, which is free. `targets` (stack, ...,
     classes, samples) is how much each sample counts in each class: 0 in all of them leaves it out.
     """
-    k, columns, squares = targets.shape[-2], design.shape[-1], np.square(design)
-    basis, weight = contrasts(k), targets.sum(axis=-2, keepdims=True)
-    ridge = np.asarray(penalty)[..., None, None] * (np.arange(columns) < columns - 1) + 1e-9
-    beta = np.zeros((*targets.shape[:-2], k - 1, columns)) + (0 if start is None else basis.T @ start)
-
-    def assess(beta: Floats) -> tuple[Floats, Floats]:
-        logs = log_softmax(basis @ batched_product(beta, design.mT))
-        return np.exp(logs), dot(ridge * beta, beta) / 2 - dot(targets, logs)
-
-    chance, loss = assess(beta)
-    active = np.ones(loss.shape, dtype=bool)
-    for _ in range(MOST_STEPS):
-        gradient = (batched_product(basis.T @ (chance * weight - targets), design) + ridge * beta) * active
-        mean = basis.T @ chance
-        second = (basis.T[:, None] * basis.T) @ chance[..., None, :, :]
-        curvature = (second - mean[..., None, :] * mean[..., None, :, :]) * weight[..., None, :]
-        step, stride = newton_step(design, squares, curvature, ridge, gradient), np.ones(loss.shape)
-        for _ in range(30):  # halve any step that overshoots
-            trial = beta - stride * step
-            chance, found = assess(trial)
-            if not (worse := found > loss + 1e-9).any():
-                break
-            stride = np.where(worse, stride / 2, stride)
-        beta, loss = trial, found
-        # Newton's error squares at each step, so the one just taken has left next to nothing.
-        active = active & (dot(step, gradient) > 1e-5)
-        if not active.any():
-            break
-    return basis @ beta
+    return next(logistic_path(design, targets, [penalty], start))[0]
 
 
 def balanced(member: Floats) -> Floats:

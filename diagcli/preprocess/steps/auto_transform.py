@@ -16,13 +16,13 @@ CLIP_SDS = 3
 
 def moments(values: Floats) -> tuple[Floats, Floats, Floats]:
     """Each marker's mean, SD and skewness."""
-    gaps = np.isnan(values.sum(axis=-2)).any()
-    mean = (mean_of_defined(values, axis=-2) if gaps else values.mean(axis=-2))[:, None]
+    mean = values.mean(axis=-2, keepdims=True)
+    gaps = np.isnan(mean).any()
+    mean = mean_of_defined(values, axis=-2)[:, None] if gaps else mean
     centred = np.nan_to_num(values - mean) if gaps else values - mean
     count = (values == values).sum(axis=-2) if gaps else values.shape[-2]
-    squares = np.square(centred)
-    sd = np.sqrt(safe_divide(squares.sum(axis=-2), np.maximum(count - 1, 0), 0))
-    skewness = safe_divide(np.einsum("fij,fij->fj", squares, centred), count * sd**3, 0)
+    sd = np.sqrt(safe_divide(np.vecdot(centred.mT, centred.mT), np.maximum(count - 1, 0), 0))
+    skewness = safe_divide(np.vecdot(np.square(centred.mT), centred.mT), count * sd**3, 0)
     return mean, sd[:, None], skewness[:, None]
 
 
@@ -44,7 +44,7 @@ class AutoTransform(Step):
         logged = np.zeros(zero.shape, dtype=bool)
         mean, sd = np.empty((2, *zero.shape))
         for block in blocks(values.shape[-1], values[..., 0].size):
-            own = values[..., block].copy()
+            own = values[..., block].mT.copy().mT  # each marker's values side by side in memory
             mean[..., block], sd[..., block], skewness = moments(own)
             if (positive := (zero[..., block] > 0) & (skewness > 0)).any():
                 logs = np.log2(np.maximum(own, np.where(positive, zero[..., block], 1), out=own), out=own)
@@ -71,9 +71,10 @@ class AutoTransform(Step):
         untransformed = values.copy() if rows.purpose == "ranking" else None
         np.clip(values, self.floor, self.ceiling, out=values)
         if self.logged.any():
-            for block in blocks(values.shape[-1], values[..., 0].size):
-                own, logged = values[..., block], self.logged[..., block]
-                own[...] = np.where(logged, np.log2(np.where(logged, own, 1)), own)
+            for block in blocks(values.shape[-2], values[:, 0].size):
+                own = values[:, block]
+                with np.errstate(divide="ignore", invalid="ignore"):  # of markers that are not logged
+                    np.copyto(own, np.log2(own), where=self.logged)
         return replace(rows, untransformed=untransformed)
 
     def describe(self) -> str:

@@ -38,8 +38,8 @@ class Centre(Step):
         present = values.shape[-2] if training.trains_model else (values == values).sum(axis=-2, keepdims=True)
         total = np.sum if training.trains_model else np.nansum  # a model has filled its gaps
         np.divide(total(values, axis=-2, keepdims=True), present, out=mean, where=kept)
-        for block in blocks(values.shape[-1], values[..., 0].size):
-            squares[..., block] = total(np.square(values[..., block] - mean[..., block]), axis=-2, keepdims=True)
+        for block in blocks(values.shape[-2], values[:, 0].size):
+            squares += total(np.square(values[:, block] - mean), axis=-2, keepdims=True)
         sd = np.where(kept, np.sqrt(squares / np.maximum(present - 1, 1)), 0)
         return cls(mean, sd, least, most, "center" if training.trains_model else settings.scale or "center")
 
