@@ -22,6 +22,8 @@ MOST_COMPONENTS = 10
 GUIDING_AUC = 0.75
 # Past this many subjects, PRESS leaves out this many groups of them, which changes it by next to nothing.
 MOST_HOLD_OUTS = 1000
+# In one vector for each of the fits in hand. A fit keeps a few dozen, and fewer fits would not repay a call to NumPy.
+VECTOR_CELLS = 50_000
 RESPONSES = ("pc1", "pc2", "lv1", "label")
 
 
@@ -120,12 +122,16 @@ class DirectedPls(Method):
         pca, held = training.rows.pca(self.scale), rows_of_groups(training.subjects % MOST_HOLD_OUTS)
         count = self.most(training)
         press = np.zeros((*response.shape[:2], count))
-        for block in blocks(held.shape[1], press.size * pca.squares.shape[-1], 1 << 18):
-            scatter = Scatter.of(pca, held[:, block])
-            fit, mean = fit_on(scatter, response, self.osc, count)
-            fitted = fit.on_raw(fit.pls.coefficients) @ scatter.held_scores[:, :, None].mT + mean[..., None, None]
-            errors = (fitted - scatter.of_held(response)[..., None, :]) * (scatter.held >= 0)[:, :, None, None]
-            press += np.square(errors).sum(axis=(1, 4))
+        folds, labellings, _ = response.shape
+        size = pca.squares.shape[-1]
+        for some in blocks(labellings, folds * size, VECTOR_CELLS):
+            own = response[:, some]
+            for block in blocks(held.shape[1], own[..., 0].size * size, VECTOR_CELLS):
+                scatter = Scatter.of(pca, held[:, block])
+                fit, mean = fit_on(scatter, own, self.osc, count)
+                fitted = fit.fitted(scatter.held_scores[:, :, None]) + mean[..., None, None]
+                errors = (fitted - scatter.of_held(own)[..., None, :]) * (scatter.held >= 0)[:, :, None, None]
+                press[:, some] += np.square(errors).sum(axis=(1, 4))
         return press
 
     def latent(self, training: Training) -> Fit:

@@ -26,7 +26,7 @@ def test_pls_matches_scikit_learn_with_rows_held_out(shape, responses):
     fit = pls(scatter, scatter.moments(y.T[None])[1][:, :, None], 5)
     for group in range(3):
         theirs = PLSRegression(5, scale=False, tol=1e-24, max_iter=10_000).fit(x[groups != group], y[groups != group])
-        assert_allclose(components.to_markers(fit.coefficients)[0, group, 0, -1], theirs.coef_[0], atol=1e-8)
+        assert_allclose(components.to_markers(fit.coefficients)[0, group, 0], theirs.coef_[0], atol=1e-8)
         assert_allclose(np.abs(components.to_markers(fit.weights)[0, group, 0]), np.abs(theirs.x_weights_.T), atol=1e-8)
 
 
@@ -37,7 +37,7 @@ def test_components_past_the_rank_add_nothing():
     components = pca(x[None])
     scatter = Scatter.of(components)
     fit = pls(scatter, scatter.moments(y[None, None])[1][..., None, :], 6)
-    assert_allclose(components.to_markers(fit.coefficients)[0, 0, 0, -1], np.linalg.lstsq(x, y)[0], atol=1e-9)
+    assert_allclose(components.to_markers(fit.coefficients)[0, 0, 0], np.linalg.lstsq(x, y)[0], atol=1e-9)
 
 
 @pytest.mark.parametrize("size", [2, 9, 80])
@@ -46,6 +46,16 @@ def test_lanczos_finds_the_leading_eigenvector(size):
     matrices = root.mT @ root
     found = leading_eigenvector(lambda vectors: np.matvec(matrices, vectors), np.ones((3, size)))
     assert_allclose(np.abs(np.vecdot(found, np.linalg.eigh(matrices)[1][..., -1])), 1, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "values", [[1, 0.9999, *np.linspace(0.9, 0, 60)], [1e6, 1, 1e-3, *[0] * 30], [5, 4, 4, 4, 1, 1], [3, 0, 0]]
+)
+def test_lanczos_copes_with_close_repeated_and_missing_eigenvalues(values):
+    vectors = np.linalg.qr(np.random.default_rng(5).normal(size=(20, len(values), len(values))))[0]
+    matrices = vectors * values @ vectors.mT
+    found = leading_eigenvector(lambda each: np.matvec(matrices, each), np.ones((20, len(values))))
+    assert_allclose(np.abs(np.vecdot(found, vectors[..., 0])), 1, atol=1e-10)
 
 
 def test_votes_match_scikit_learn():

@@ -14,21 +14,37 @@ LANCZOS_STEPS = 16
 MOST_RESTARTS = 100
 
 
+def first_column_of_power(symmetric: Floats, times: int) -> Floats:
+    """Raised to the 16th power so many times, it keeps only its leading eigenvector. `eigh` takes five times longer."""
+    for _ in range(times):
+        scaled = unit(symmetric.reshape(*symmetric.shape[:-2], -1)).reshape(symmetric.shape)
+        symmetric = np.linalg.matrix_power(scaled, 16)
+    return symmetric[..., 0]
+
+
 def leading_eigenvector(cross: Cross, start: Floats) -> Floats:
-    """By Lanczos's method, restarted from its own answer until that stands still."""
+    """By Lanczos's method, restarted from its own answer until that stands still.
+
+    The basis is left to lose its orthogonality, which it does only once the answer is found (Paige 1980).
+    """
     steps, vector = min(LANCZOS_STEPS, start.shape[-1]), unit(start)
-    basis, images = np.zeros((2, *start.shape[:-1], steps, start.shape[-1]))
-    for _ in range(MOST_RESTARTS):
+    basis, tridiagonal = np.empty((steps, *start.shape)), np.zeros((*start.shape[:-1], steps, steps))
+    image = cross(vector)
+    for restart in range(MOST_RESTARTS):
+        basis[0], floor = vector, 1e-13 * np.sqrt(np.vecdot(image, image))
         for step in range(steps):
-            basis[..., step, :] = vector
-            images[..., step, :] = vector = cross(vector)
-            floor, so_far = 1e-13 * np.sqrt(np.vecdot(images[..., 0, :], images[..., 0, :])), basis[..., : step + 1, :]
-            for _ in range(2):  # once leaves rounding error that grows
-                vector = vector - np.vecmat(np.matvec(so_far, vector), so_far)
-            vector = unit(vector, floor)
-        values, vectors = np.linalg.eigh(basis @ images.mT)
-        vector, value = np.vecmat(vectors[..., -1], basis), values[..., -1:]
-        if (np.abs(np.vecmat(vectors[..., -1], images) - value * vector) <= 1e-10 * np.abs(value)).all():
+            tridiagonal[..., step, step] = own = np.vecdot(basis[step], image)
+            if step + 1 < steps:
+                image -= own[..., None] * basis[step]
+                link = np.vecdot(unit(image, floor, basis[step + 1]), image)
+                tridiagonal[..., step, step + 1] = tridiagonal[..., step + 1, step] = link
+                image = cross(basis[step + 1])
+                image -= link[..., None] * basis[step]
+        vector = unit(np.vecmat(first_column_of_power(tridiagonal, min(restart + 2, 10)), np.moveaxis(basis, 0, -2)))
+        image = cross(vector)
+        value = np.vecdot(vector, image)
+        error = image - value[..., None] * vector
+        if (np.vecdot(error, error) <= np.square(1e-10 * value)).all():
             break
     return vector
 
@@ -41,7 +57,8 @@ def along(vectors: Floats, onto: Floats, direction: Floats) -> Floats:
 
 def without_response(cross: Cross, product: Floats, slope: Floats, vectors: Floats) -> Floats:
     """X'X v after y is regressed out of every column of X."""
-    left: Floats = cross(vectors) - np.vecdot(vectors, product)[..., None] * slope
+    left = cross(vectors)
+    left -= np.vecdot(vectors, product)[..., None] * slope
     return left
 
 
@@ -61,6 +78,12 @@ class OscPls:
             directions = along(directions, loading[..., None, :], weight[..., None, :])
         return directions
 
+    def fitted(self, rows: Floats) -> Floats:
+        """(..., counts, rows): the centred response of uncorrected rows, with 1, 2, ... components."""
+        for weight, loading in self.filters:
+            rows = along(rows, weight[..., None, :], loading[..., None, :])
+        return np.cumsum(self.pls.rotations @ rows.mT * self.pls.slopes[..., :1], axis=-2)
+
 
 def osc_pls(cross: Cross, product: Floats, square: Floats, spread: Floats, osc: int, count: int) -> OscPls:
     """From X'y and y'y. `spread` is the diagonal of the whole X'X, which tells the rank and starts the search."""
@@ -70,9 +93,9 @@ def osc_pls(cross: Cross, product: Floats, square: Floats, spread: Floats, osc: 
         # Irregular, so that no symmetry of the data can make it orthogonal to the answer.
         start = np.broadcast_to(np.sqrt(spread) * (2 + np.cos(np.arange(spread.shape[-1]))), product.shape)
         # For the score t of the residual's first principal component, X't lies along that component itself.
-        fit = pls(cross, leading_eigenvector(residual, start)[..., None, :], min(WEIGHT_COMPONENTS, spread.shape[-1]))
+        component = leading_eigenvector(residual, start)[..., None, :]
         leaves_some = (spread > 0).sum(axis=-1, keepdims=True) > removed + 1
-        weight = unit(fit.coefficients[..., -1, :]) * leaves_some
+        weight = unit(pls(cross, component, min(WEIGHT_COMPONENTS, spread.shape[-1])).coefficients) * leaves_some
         image = residual(weight)
         size = np.vecdot(weight, image)[..., None]
         loading = safe_divide(image, size * (size > 1e-13 * spread[..., :1]), 0)

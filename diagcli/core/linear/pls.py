@@ -21,36 +21,37 @@ class Pls:
 
     @property
     def coefficients(self) -> Floats:
-        """Of the first response, with 1, 2, ... components."""
-        return np.cumsum(self.rotations * self.slopes[..., :1], axis=-2)
+        """Of the first response, with all the components."""
+        total: Floats = np.vecmat(self.slopes[..., 0], self.rotations)
+        return total
 
 
-def unit(vectors: Floats, floor: Floats | float = 0) -> Floats:
+def unit(vectors: Floats, floor: Floats | float = 0, out: Floats | None = None) -> Floats:
     """Of length 1; or 0, if no longer than `floor`."""
     length = np.sqrt(np.vecdot(vectors, vectors))
-    scaled: Floats = vectors * ((length > floor) / np.maximum(length, 1e-300))[..., None]
+    scaled: Floats = np.multiply(vectors, ((length > floor) / np.maximum(length, 1e-300))[..., None], out=out)
     return scaled
 
 
 def pls(cross: Cross, products: Floats, count: int) -> Pls:
     """`products` is X'Y as (..., responses, columns)."""
     *stack, responses, columns = products.shape
-    weights, rotations, loadings = np.zeros((3, *stack, count, columns))
+    weights, rotations, loadings = np.moveaxis(np.empty((3, count, *stack, columns)), 1, -2)
     squares, slopes = np.zeros((*stack, count)), np.zeros((*stack, count, responses))
     floor = EXHAUSTED * np.sqrt(np.vecdot(products, products).sum(axis=-1))
     for a in range(count):
         direction = products[..., 0, :]
         if responses > 1:
             direction = np.vecmat(np.linalg.eigh(products @ products.mT)[1][..., -1], products)
-        weight = unit(direction, floor)
-        rotation = weight - np.vecmat(np.matvec(loadings[..., :a, :], weight), rotations[..., :a, :])
+        weight, rotation = unit(direction, floor, weights[..., a, :]), rotations[..., a, :]
+        np.subtract(weight, np.vecmat(np.matvec(loadings[..., :a, :], weight), rotations[..., :a, :]), out=rotation)
         product = cross(rotation)
         square = np.vecdot(rotation, product)
         real = square > 1e-14 * squares[..., 0]
-        inverse = safe_divide(real, square, 0)[..., None]
-        weights[..., a, :], rotations[..., a, :] = weight * real[..., None], rotation * real[..., None]
-        squares[..., a], loadings[..., a, :] = square * real, product * inverse
-        slopes[..., a, :] = np.matvec(products, rotation) * inverse
+        weight[~real] = rotation[~real] = 0
+        squares[..., a], inverse = square * real, (real / np.where(real, square, 1))[..., None]
+        np.multiply(product, inverse, out=loadings[..., a, :])
+        slopes[..., a, :] = np.vecdot(products, rotation[..., None, :]) * inverse
         products = products - slopes[..., a, :, None] * product[..., None, :]
     return Pls(weights, rotations, squares, slopes)
 

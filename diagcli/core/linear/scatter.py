@@ -62,7 +62,9 @@ class Scatter:
         return kept[..., :-1]
 
     def __call__(self, vectors: Floats) -> Floats:
-        return vectors * self.pca.squares[:, None, None] - vectors @ self.removed.mT @ self.removed
+        image = vectors * self.pca.squares[:, None, None]
+        image -= vectors @ self.removed.mT @ self.removed
+        return image
 
     def matrix(self) -> Floats:
         return self.pca.squares[:, None, None] * np.eye(self.removed.shape[-1]) - self.removed.mT @ self.removed
