@@ -1,5 +1,7 @@
 """A cluster on this machine that fails under a batch."""
 
+import re
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +11,7 @@ from distributed import Client, LocalCluster
 
 from diagcli.cli import dask_pool
 from diagcli.cli.workers import in_order
+from diagcli.source import Source
 from tests.helpers import cohort, write
 
 pytestmark = pytest.mark.xdist_group("dask")
@@ -38,18 +41,31 @@ def test_a_worker_of_another_version_is_refused(refused, cluster):
     assert "a Dask worker has diagcli 9.9" in error
 
 
-def test_a_batch_ends_when_no_worker_is_left(cli, cluster, monkeypatch):
-    results = in_order(slow_unless_first, [write("t0.csv", cohort())], 1, cluster.scheduler_address)
-    assert list(results) == ["t0.csv"]
+def forget_this_module():
+    sys.modules["diagcli.cli.dask_pool"] = None
+
+
+def test_a_worker_with_older_code_is_refused(refused, cluster):
+    with Client(cluster, set_as_default=False) as client:
+        client.run(forget_this_module)
+    error = refused("roc-rank", write("t.csv", cohort()), "--scheduler", cluster.scheduler_address)
+    assert "a Dask worker has no diagcli, or an older one" in error
+
+
+def test_a_batch_ends_when_no_worker_is_left_and_keeps_what_finished_out_of_turn(cluster, monkeypatch):
     monkeypatch.setattr(dask_pool, "WORKERLESS_SECONDS", 1)
     with dask_pool.dask_pool(cluster.scheduler_address) as pool:
+        finished = pool.executor.submit(slow_unless_first, Source("t0.csv", b""))
+        finished.result()
         cluster.scale(0)
         cluster.sync(cluster._correct_state)
-        with pytest.raises(dask_pool.PoolLostError, match="no workers left"):
-            pool.result_of(pool.executor.submit(int))
+        stranded = pool.executor.submit(slow_unless_first, Source("t1.csv", b""))
+        assert re.match("t1.csv: was not analysed: .* no workers left", str(pool.result_of(stranded)))
+        assert pool.result_of(finished) == "t0.csv"
 
 
-def test_losing_the_scheduler_keeps_what_has_finished(cli, caplog):
+@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGSTOP], ids=["dead", "silent"])
+def test_losing_the_scheduler_keeps_what_has_finished(cli, caplog, monkeypatch, sent):
     start = (
         "import time, distributed; c = distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, "
         "protocol='tcp', host='127.0.0.1', dashboard_address=None); print(c.scheduler_address, flush=True); "
@@ -61,7 +77,10 @@ def test_losing_the_scheduler_keeps_what_has_finished(cli, caplog):
         try:
             results = in_order(slow_unless_first, paths, 1, host.stdout.readline().strip())
             assert next(results) == "t0.csv"
+            monkeypatch.setattr(dask_pool, "ANSWER_SECONDS", 1)
+            monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 1)
+            host.send_signal(sent)
+            assert ["was lost" in str(error) for error in results] == [True] * 5
         finally:
             host.kill()
-    assert ["was lost" in str(error) for error in results] == [True] * 5
     assert not caplog.records
