@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from sklearn.utils.estimator_checks import check_dataframe_column_names_consiste
 from diagcli import api
 from diagcli.estimators import DiagnosticClassifier
 from diagcli.methods.registry import METHODS
-from tests.helpers import STAGES, cohort
+from tests.helpers import ROOT, SAMPLES, STAGES, cohort
 
 pytestmark = pytest.mark.filterwarnings("ignore::diagcli.api.DiagWarning")
 SIZES = {"control": 90, "case": 45}
@@ -126,3 +128,11 @@ def test_a_subjects_rows_do_not_calibrate_each_other():
 def test_a_bad_parameter_is_a_value_error_with_the_fix(options, words):
     with pytest.raises(ValueError, match=words):
         DiagnosticClassifier(**options).fit(*samples())
+
+
+def test_the_manuals_example_runs(cli):
+    Path("sample_data").symlink_to(SAMPLES)
+    names = {}
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.S)[-1], names)
+    assert names["aucs"].mean() > 0.8
+    assert "tau" in names["markers"]
