@@ -81,6 +81,10 @@ def main() -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
     # Imports make many objects and no garbage; at the default threshold, looking for some costs a tenth of start-up.
     gc.set_threshold(100_000)
+    # Once it has freed a block this large, glibc keeps the memory of smaller arrays for the next ones. Asking the
+    # system
+    # for it again each time costs up to a fifth of a run.
+    bytes(8 << 20)
     for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, stream) is None:  # the caller closed it
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115

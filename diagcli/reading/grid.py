@@ -46,9 +46,9 @@ def is_numeral_sign(cell: str) -> bool:
     return cell.isnumeric() and not cell.isdecimal()
 
 
-def plain_numbers(cells: list[str]) -> Floats:
+def plain_numbers(cells: list[str], *, known_ascii: bool = False) -> Floats:
     """NaN for other text. fastnumbers would give a value to a footnote's ², a Roman numeral or a fraction sign."""
-    if not "".join(cells).isascii():
+    if not (known_ascii or "".join(cells).isascii()):
         cells = [cell if cell.isascii() or not is_numeral_sign(cell.strip()) else "" for cell in cells]
     numbers: Floats = try_array(cells, on_fail=np.nan, on_overflow=np.inf)
     return numbers
@@ -57,13 +57,16 @@ def plain_numbers(cells: list[str]) -> Floats:
 def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
     lines, widths, texts, parsed = [], [], [], []
     waiting: list[str] = []
+    all_ascii = True
 
     def parse() -> None:
-        numbers, kinds = plain_numbers(waiting), np.zeros(len(waiting), dtype=np.uint8)
+        nonlocal all_ascii
+        numbers, kinds = plain_numbers(waiting, known_ascii=all_ascii), np.zeros(len(waiting), dtype=np.uint8)
         other = np.flatnonzero(~np.isfinite(numbers))
         kinds[other] = [kind_of(waiting[cell]) for cell in other.tolist()]
         parsed.append((numbers, kinds))
         waiting.clear()
+        all_ascii = True
 
     for line, cells in records:
         if any(map(str.strip, cells)):
@@ -71,6 +74,7 @@ def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
             widths.append(len(cells))
             texts.append(JOINT.join(cells))
             waiting.extend(cells)
+            all_ascii &= texts[-1].isascii()
             if len(waiting) > BLOCK_CELLS // 8:
                 parse()
     parse()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diagcli.core.arrays import Floats, Ints, Mask, blocks
+from diagcli.core.arrays import Floats, Ints, Mask, batched_product, blocks
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,14 @@ class Distances:
     def weighted(self, weights: Floats) -> Floats:
         """For each row of (references, unknowns, rows, points) weights, every point's weighted sum of distances."""
         references, n = self.shared.shape[:2]
-        inner = weights[..., :n]
-        sums = (inner.reshape(references, -1, n) @ self.shared).reshape(inner.shape)
         if self.edges is None:
-            return sums
-        edges = self.edges[:, :, None]
-        return np.concatenate([sums + weights[..., n:] * edges, np.vecdot(inner, edges)[..., None]], axis=-1)
+            return batched_product(weights, self.shared)
+        sums, edges = np.empty(weights.shape), self.edges[:, :, None]
+        by_reference = (references, -1, n + 1)
+        np.matmul(weights.reshape(by_reference)[..., :n], self.shared, out=sums.reshape(by_reference)[..., :n])
+        sums[..., :n] += weights[..., n:] * edges
+        sums[..., n] = np.vecdot(weights[..., :n], edges)
+        return sums
 
     def capped(self, caps: Floats) -> Floats:
         """For every point h, the sum over points j of min(distance from h to j, caps[j])."""
@@ -86,7 +88,9 @@ def spread_to_centres(distances: Distances, weights: Floats) -> tuple[Floats, Fl
     """(references, unknowns, rows, points): each point's mean distance to a weighted cluster, less half the cluster's
     own; and each cluster's total of those. On squared distances this is the squared distance to the centroid.
     """
-    size = np.maximum(weights.sum(axis=-1, keepdims=True), 1e-300)
-    mean = distances.weighted(weights) / size
-    total = np.vecdot(mean, weights)[..., None] / 2
-    return mean - total / size, total[..., 0]
+    per_size = 1 / np.maximum(np.vecdot(weights, np.ones(weights.shape[-1])), 1e-300)
+    spread = distances.weighted(weights)
+    total = np.vecdot(spread, weights) * per_size / 2
+    spread -= total[..., None]
+    spread *= per_size[..., None]
+    return spread, total

@@ -1,11 +1,14 @@
 """The stratified bootstrap of an AUC or a VUS. A resample is a vector of counts, so no marker is sorted twice."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, blocks, quantiles, safe_divide
 from diagcli.core.resampling.folds import subject_strata
+
+RUN = 8
 
 
 def resample_counts(labels: Ints, subjects: Ints, resamples: int, rng: np.random.Generator) -> Floats:
@@ -20,10 +23,18 @@ def resample_counts(labels: Ints, subjects: Ints, resamples: int, rng: np.random
 
 
 def running_total(counts: Floats) -> Floats:
-    """Cumulative sums down the rows, after a row of zeros."""
-    running = np.zeros((len(counts) + 1, counts.shape[1]))
-    np.cumsum(counts, axis=0, out=running[1:])
-    return running
+    """Cumulative sums down the rows, after a row of zeros.
+
+    `cumsum` takes one column at a time, so whole rows are added within short runs, and it has only to join those.
+    """
+    rows, resamples = counts.shape
+    runs = np.empty((rows // RUN + 1, RUN, resamples))
+    running = runs.reshape(-1, resamples)
+    running[0], running[1 : rows + 1], running[rows + 1 :] = 0, counts, 0
+    runs[1:, 0] += (np.ones(RUN) @ runs[:-1]).cumsum(axis=0)
+    for row in range(1, RUN):
+        runs[:, row] += runs[:, row - 1]
+    return running[: rows + 1]
 
 
 def ordered_share(values: Floats, groups: list[Ints], counts: Floats) -> Floats:
@@ -33,8 +44,8 @@ def ordered_share(values: Floats, groups: list[Ints], counts: Floats) -> Floats:
     """
     sorted_values = [values[group] for group in groups]
     drawn = [counts[group] for group in groups]
-    running = [running_total(each) for each in drawn[:-1]]
-    chains = running[:1]  # chains[c][i]: rising chains through groups 0..c that end among the first i of group c
+    running = cache(lambda group: running_total(drawn[group]))  # of later groups, only where values are tied
+    chains = [running(0)]  # chains[c][i]: rising chains through groups 0..c that end among the first i of group c
     for last in range(1, len(groups)):
         own = sorted_values[last]
         below = [np.searchsorted(earlier, own, "left") for earlier in sorted_values[:last]]
@@ -46,13 +57,14 @@ def ordered_share(values: Floats, groups: list[Ints], counts: Floats) -> Floats:
             if not still.any():
                 break
             tied = tied[still]
-            product = product[still] * (running[first][through[still]] - running[first][below[first][tied]])
+            product = product[still] * (running(first)[through[still]] - running(first)[below[first][tied]])
             start = chains[first - 1][below[first - 1][tied]] if first else 1
             ending[tied] += start * product / math.factorial(last - first + 1)
         ending *= drawn[last]
         if last < len(groups) - 1:
             chains.append(running_total(ending))
-    return safe_divide(ending.sum(axis=0), math.prod(total[-1] for total in running) * drawn[-1].sum(axis=0))
+    tuples = math.prod((np.ones(len(each)) @ each for each in drawn[1:]), start=chains[0][-1])
+    return safe_divide(np.ones(len(ending)) @ ending, tuples)
 
 
 def bootstrap_shares(values: Floats, labels: Ints, subjects: Ints, orders: Ints, resamples: int, seed: int) -> Floats:
