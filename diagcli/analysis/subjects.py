@@ -14,21 +14,25 @@ from diagcli.dataset import Dataset
 
 MOST_MARKERS = 256  # enough to tell subjects apart
 FEWEST_SUBJECTS = 6
-# Rows plainly resemble each other if they correlate this much beyond their class and batch, by this many standard
-# errors.
-RESEMBLANCE, STANDARD_ERRORS = 0.15, 5
-# A number such as age, or a few large groups, can explain a little of every marker. To be subjects they must explain
-# most.
-STRONG_RESEMBLANCE = 0.5
 CHANCE_OF_A_COPY = 1e-3
-# Each takes off what may tell the runs of one subject apart.
-STEMS = (
-    r"(?i)[-_. ]*(rep(licate)?|tech|inj|run|visit|day|week|(?<![a-z])[rvtd])[-_. ]?\d+(?![a-z0-9]).*",
-    r"[-_. ]+[^-_. ]+$",
-    r"([-_. ]+[^-_. ]+){2}$",
-    r"(?<=\d)[A-Za-z]$",
-    r"^[^-_. ]+[-_. ]+",
-)
+GAP = 1e-300  # stands for a missing cell where rows are compared
+# A name such as P07_rep2 all but says that it is a replicate, so less evidence will do.
+REPLICATE = r"(?i)[-_. ]*(rep(licate)?|tech|inj|run|visit|day|week|(?<![a-z])[rvtd])[-_. ]?\d+(?![a-z0-9]).*"
+# Each takes off what may tell the runs of one subject apart: the last word, the last two, a letter, or the first word.
+OTHER_STEMS = (r"[-_. ]+[^-_. ]+$", r"([-_. ]+[^-_. ]+){2}$", r"(?<=\d)[A-Za-z]$", r"^[^-_. ]+[-_. ]+")
+FEWEST_FOR_A_PROFILE = 10
+
+
+class Evidence(NamedTuple):
+    """How much the rows of a group must correlate beyond their class and batch, and by how many standard errors."""
+
+    correlation: float
+    z: float
+
+
+SUGGESTIVE, PLAIN = Evidence(0.05, 3), Evidence(0.15, 5)
+# A number such as age, or a few large groups, can explain a little of every marker. Subjects would explain most.
+STRONG = Evidence(0.5, 5)
 
 
 class Grouping(NamedTuple):
@@ -51,7 +55,7 @@ def some_markers(data: Dataset) -> Floats:
 
 def copies(values: Floats) -> Grouping | None:
     """Identical rows, unless their values are so common that different patients could share them all."""
-    cells = np.nan_to_num(values, nan=1e-300) + 0.0
+    cells = np.nan_to_num(values, nan=GAP) + 0.0
     bits = cells.view(np.uint64)
     multipliers = np.arange(1, 2 * values.shape[1], 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     hashes = ((bits ^ (bits >> np.uint64(29))) * multipliers).sum(axis=1)
@@ -61,7 +65,8 @@ def copies(values: Floats) -> Grouping | None:
     distinct, log_chance = cells[first], 2 * np.log(len(cells))
     for column in distinct.T:
         _, level, counts = np.unique(column, return_inverse=True, return_counts=True)
-        log_chance = log_chance + np.log(counts[level] / len(distinct))
+        # Gaps and values at a floor come together in a poor sample, so they are no coincidence.
+        log_chance = log_chance + np.log(counts[level] / len(distinct)) * ((level > 0) & (column != GAP))
     telling = (log_chance < np.log(CHANCE_OF_A_COPY)) & (np.bincount(group) > 1)
     return (
         Grouping("identical rows", [f"copy {each}" if telling[each] else "" for each in group.tolist()])
@@ -80,17 +85,19 @@ def named_columns(data: Dataset) -> Iterator[Grouping]:
             yield grouping
 
 
-def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, bool]]:
-    """Each with whether it is a number."""
+def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, Evidence]]:
     roles = data.roles
     taken = {roles.batch, roles.order, roles.sample_type, *roles.like_batch, *roles.covariates}
     for name, variable in data.variables.items():
         if name not in taken:
-            yield Grouping(name, variable.texts.tolist()), variable.numbers is not None
+            yield Grouping(name, variable.texts.tolist()), PLAIN if variable.numbers is None else STRONG
     lines = "\n".join(data.samples)
     if data.named and re.search(r"[-_. ]|\d[A-Za-z]", lines):
-        for stem in map(re.compile, STEMS):
-            yield Grouping("the sample names", [stem.sub("", name, count=1) for name in data.samples]), False
+        for stem in map(re.compile, (REPLICATE, *OTHER_STEMS)):
+            yield (
+                Grouping("the sample names", [stem.sub("", name, count=1) for name in data.samples]),
+                SUGGESTIVE if stem.pattern == REPLICATE else PLAIN,
+            )
 
 
 def residual_ranks(data: Dataset, values: Floats) -> Floats:
@@ -100,6 +107,15 @@ def residual_ranks(data: Dataset, values: Floats) -> Floats:
     for groups in (data.labels + 1, *([] if batch is None else [batch])):
         means = safe_divide(group_sums(ranks * present, groups), group_sums(present, groups), 0)
         ranks = (ranks - of_group(means, groups)) * present
+    return standardised(ranks)
+
+
+def profiles(residuals: Floats) -> Floats:
+    """Without each sample's overall level. In urine, dilution would drown what is particular to a subject."""
+    return standardised(residuals - residuals.mean(axis=0))
+
+
+def standardised(ranks: Floats) -> Floats:
     spread = np.sqrt(np.square(ranks).mean(axis=1, keepdims=True))
     varying = spread[:, 0] > 1e-9
     return safe_divide(ranks[varying], spread[varying])
@@ -119,17 +135,21 @@ def resemblance(residuals: Floats, codes: Ints) -> tuple[float, float]:
 
 
 def most_alike(data: Dataset, values: Floats) -> Grouping | None:
-    best, best_score, residuals = None, 0.0, None
-    for grouping, numeric in possible_groupings(data):
+    best, best_score = None, 0.0
+    views: list[Floats] | None = None
+    for grouping, needed in possible_groupings(data):
         codes = grouping.codes
         count, largest = int(codes.max()) + 1, np.bincount(codes).max()
         if not FEWEST_SUBJECTS <= count < len(codes) or largest > len(codes) / 4:
             continue
-        residuals = residual_ranks(data, values) if residuals is None else residuals
-        correlation, z = resemblance(residuals, codes) if len(residuals) else (0, 0)
-        needed = STRONG_RESEMBLANCE if numeric or count**2 < len(codes) or largest > 2 * count else RESEMBLANCE
-        if correlation > needed and z > STANDARD_ERRORS and correlation * z > best_score:
-            best, best_score = grouping, correlation * z
+        if views is None:
+            residuals = residual_ranks(data, values)
+            views = [residuals, profiles(residuals)] if len(residuals) >= FEWEST_FOR_A_PROFILE else [residuals]
+        if needed == PLAIN and (count**2 < len(codes) or largest > 2 * count):
+            needed = STRONG
+        for correlation, z in (resemblance(view, codes) for view in views if len(view)):
+            if correlation > needed.correlation and z > needed.z and correlation * z > best_score:
+                best, best_score = grouping, correlation * z
     return best
 
 

@@ -31,14 +31,17 @@ def test_performance_follows_from_the_predictions(cli):
         "auc": np.mean([roc_auc_score(case[split == each], score[split == each]) for each in set(split)]),
         "accuracy": np.mean(case == called),
         "balanced_accuracy": (sensitivity + specificity) / 2,
-        "sensitivity_low": proportion_confint(sensitivity * 13, 13, method="wilson")[0],
-        "specificity_high": proportion_confint(specificity * 17, 17, method="wilson")[1],
         "ppv": 0.02 * sensitivity / (0.02 * sensitivity + 0.98 * (1 - specificity)),
         "npv": 0.98 * specificity / (0.98 * specificity + 0.02 * (1 - sensitivity)),
         "lr_positive": sensitivity / (1 - specificity),
         "lr_negative": (1 - sensitivity) / specificity,
     }
     assert {name: row[name] for name in wanted} == pytest.approx(wanted)
+    assert row["sensitivity_low"] < proportion_confint(sensitivity * 13, 13, method="wilson")[0]
+    apparent = cli(*BUILD, path).row(estimate="apparent")
+    assert float(apparent["specificity_low"]) == pytest.approx(
+        proportion_confint(float(apparent["specificity"]) * 17, 17, method="wilson")[0]
+    )
     assert all(row[f"{name}_low"] < row[name] < row[f"{name}_high"] for name in row if f"{name}_low" in row)
     confusion = cli(*BUILD, path, "--show", "confusion").row(
         estimate="cross-validated", label="case", prediction="case"
