@@ -31,7 +31,7 @@ def roc_table(found: Predictions) -> Table:
     controls, cases = found.rate_counts
     if not found.effective_counts.all():
         return {"specificity": [], "sensitivity": [], "sensitivity_low": [], "sensitivity_high": []}
-    slack = critical_z(LEVEL) * np.sqrt(SPECIFICITIES * (1 - SPECIFICITIES) / controls)
+    slack = np.nan_to_num(critical_z(LEVEL) * np.sqrt(SPECIFICITIES * (1 - SPECIFICITIES) / controls))
     stricter = np.where(SPECIFICITIES + slack >= 1, 2, SPECIFICITIES + slack)  # no cut is surely that specific
     asked = np.stack([SPECIFICITIES, stricter, SPECIFICITIES - slack])
     passes = np.array_split(np.arange(len(found.rows)), max(1, len(found.rows) // len(np.unique(found.rows))))

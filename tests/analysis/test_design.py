@@ -172,6 +172,8 @@ def test_a_vus_is_compared_within_plates(cli):
         ",".join(STAGES),
         "--markers",
         "m01*",
+        "--direction",
+        "rising",
     )
     assert np.mean(found.numbers("vus")) < 0.22 < 0.26 < np.mean(found.numbers("vus_unadjusted"))
     assert min(found.numbers("q")) > 0.05

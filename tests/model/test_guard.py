@@ -117,7 +117,7 @@ def test_a_sample_is_not_normalised_by_a_few_markers(cli, normalize):
 
 
 def test_refusal_starts_past_half_of_the_markers(cli):
-    new = cohort(TWO, 10, 10).rows([0, 0])
+    new = cohort(TWO, 10, 10).rows([0, 1])
     new.values[0, :5], new.values[1, :6] = np.nan, np.nan
     assert built(cli, cohort(TWO, 10, 10), *BUILDS["pca-dbm"])(new).column("prediction") == ["control", "indeterminate"]
 

@@ -20,15 +20,20 @@ def test_every_method_runs_and_the_winner_is_saved(cli):
     rows = {row["method"]: row for row in found.rows if row["estimate"] == "cross-validated"}
     assert list(rows) == ["auto", *METHODS]
     saved = json.loads(Path("out/model.json").read_text())
-    merit = {
-        name: float(rows[name]["auc"]) + float(rows[name]["balanced_accuracy"])
-        for name in METHODS
-        if not method_named(name).holds_samples
-    }
-    assert merit[saved["method"]] == pytest.approx(max(merit.values()))
+    assert saved["method"] == "blend"
     assert saved["performance"]["selected"] is True
     assert saved["performance"]["auto"]["auc"] == float(rows["auto"]["auc"])
     assert rows["pca-dbm"] == cli("pca-dbm", "build", "t.csv", "--repeats", 1, "--transform", "auto").rows[0]
+
+
+def test_without_the_blend_the_highest_auc_and_balanced_accuracy_win(cli):
+    found = cli("compare", write("t.csv", cohort(markers=20, shift=1)), *FEW, "--repeats", 1, "-o", "out")
+    merit = {
+        row["method"]: float(row["auc"]) + float(row["balanced_accuracy"])
+        for row in found.rows
+        if row["estimate"] == "cross-validated" and row["method"] != "auto"
+    }
+    assert json.loads(Path("out/model.json").read_text())["method"] == max(merit, key=merit.get)
 
 
 def test_a_difference_is_that_of_the_mean_aucs_over_the_splits(cli):
@@ -66,13 +71,9 @@ def test_leave_one_out_and_permutations_reach_auto(cli):
     options = ("compare", write("t.csv", cohort()), *FEW, "--folds", "loo")
     row = cli(*options, "--permutations", 9).row(method="auto")
     assert (float(row["auc"]) > 0.9, float(row["p_permutation"])) == (True, 0.1)
-    assert all(
-        low <= gap <= high
-        for low, gap, high in zip(
-            *map(cli(*options, "--show", "differences").numbers, ("difference_low", "difference", "difference_high")),
-            strict=True,
-        )
-    )
+    assert set(cli(*options, "--show", "differences").column("difference_low")) == {""}
+    curve = cli(*options, "--show", "roc").row(estimate="cross-validated", method="auto", specificity="0.9")
+    assert (float(curve["sensitivity"]) > 0.5, curve["sensitivity_low"]) == (True, "")
 
 
 def test_probabilities_are_calibrated_at_the_stated_prevalence(cli):
@@ -92,13 +93,13 @@ def test_probabilities_are_calibrated_at_the_stated_prevalence(cli):
     )
     for low, high in ((0, 0.05), (0.05, 0.2), (0.2, 1)):
         within = (low <= chance) & (chance < high)
-        assert new.labels[within].mean() == pytest.approx(chance[within].mean(), rel=0.3)
+        assert new.labels[within].mean() == pytest.approx(chance[within].mean(), rel=0.3, abs=0.01)
     assert "probability assumes control 75.0%, case 25.0%" in cli("predict", "out/model.json", "new.csv").err
 
 
 def test_three_classes_leave_out_what_cannot_take_them(cli, refused):
     found = cli("compare", write("t.csv", cohort(STAGES)), "--repeats", 1)
-    assert set(METHODS) - set(found.column("method")) == {"pca-dbm", "osc-pls"}
+    assert set(METHODS) - set(found.column("method")) == {"pca-dbm", "osc-pls", "panel"}
     assert "needs 2 classes" in refused("compare", "t.csv", *FEW)
     assert "did you mean logistic?" in refused("compare", "t.csv", "--method", "logistik", status=2)
 

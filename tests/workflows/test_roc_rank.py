@@ -12,7 +12,7 @@ ALZHEIMER = ("roc-rank", SAMPLES / "alzheimer_csf_train.csv", "--label", "class"
 def test_ranking_and_pairs_match_proc(cli):
     for found, wanted in (
         (cli(*ALZHEIMER, "--ci", "delong", "--min-specificity", 0.8), stored("roc.csv")),
-        (cli(*ALZHEIMER, "--show", "marker_pairs"), stored("roc_pairs.csv")),
+        (cli(*ALZHEIMER, "--ci", "delong", "--show", "marker_pairs"), stored("roc_pairs.csv")),
     ):
         for name in wanted.dtype.names:
             if name.startswith("marker"):
