@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Annotated
@@ -85,6 +86,9 @@ def main() -> None:
     # system
     # for it again each time costs up to a fifth of a run.
     bytes(8 << 20)
+    # Beautiful Soup only decodes text for us, and its optional CSS selectors take an eighth of start-up to import.
+    sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]
+    warnings.filterwarnings("ignore", "The soupsieve package is not installed")
     for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, stream) is None:  # the caller closed it
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115

@@ -26,7 +26,7 @@ def float_rows(values: np.ndarray, delimiter: str = ",") -> list[str]:
         if not (finite := np.isfinite(part)).all():  # JSON has written these as null
             words = ("" if cell != cell else str(cell) for cell in part[~finite].tolist())
             text = "".join(chain.from_iterable(zip(text.split("null"), (*words, ""), strict=True)))
-        rows += [row.replace(",", delimiter) for row in text.split("],[")]
+        rows += text.replace(",", delimiter).split(f"]{delimiter}[")
     return rows
 
 
@@ -51,7 +51,8 @@ def column_texts(column: Column, delimiter: str) -> list[str]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iu":
         return list(map(str, column.tolist()))
     values = cells(column)
-    texts = {cell: cell_text(cell, delimiter) for cell in set(values) if isinstance(cell, str)}
+    words = [cell for cell in set(values) if isinstance(cell, str)]
+    texts = {cell: cell if cell.isalnum() else cell_text(cell, delimiter) for cell in words}
     return [texts.get(cell) or cell_text(cell, delimiter) for cell in values]
 
 

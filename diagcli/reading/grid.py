@@ -38,7 +38,10 @@ class Grid:
         return [clean(cell) for cell in self.raw_row(row)]
 
     def column(self, column: int, rows: Iterable[int]) -> list[str]:
-        parts = (self.texts[row].split(JOINT, column + 1) for row in rows)
+        width, texts = self.kinds.shape[1], self.texts
+        if 2 * column > width and (self.widths == width).all():  # it is nearer the end
+            return [clean(texts[row].rsplit(JOINT, width - column)[1]) for row in rows]
+        parts = (texts[row].split(JOINT, column + 1) for row in rows)
         return [clean(cells[column]) if column < len(cells) else "" for cells in parts]
 
 
@@ -55,7 +58,8 @@ def plain_numbers(cells: list[str], *, known_ascii: bool = False) -> Floats:
 
 
 def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
-    lines, widths, texts, parsed = [], [], [], []
+    lines, widths, texts = [], [], []
+    number_bytes, kind_bytes = bytearray(), bytearray()  # which grow in place
     waiting: list[str] = []
     all_ascii = True
 
@@ -64,7 +68,8 @@ def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
         numbers, kinds = plain_numbers(waiting, known_ascii=all_ascii), np.zeros(len(waiting), dtype=np.uint8)
         other = np.flatnonzero(~np.isfinite(numbers))
         kinds[other] = [kind_of(waiting[cell]) for cell in other.tolist()]
-        parsed.append((numbers, kinds))
+        number_bytes.extend(numbers.data)
+        kind_bytes.extend(kinds.data)
         waiting.clear()
         all_ascii = True
 
@@ -81,9 +86,8 @@ def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
     if not lines:
         raise DiagError("is empty; it needs a header and a row for each sample")
     limits.at_most(len(lines) * max(widths), limits.CELLS, "cells", "split the table")
-    numbers, kinds = (np.concatenate(parts) for parts in zip(*parsed, strict=True))
-    parsed.clear()
-    numbers, kinds = padded(numbers, widths, np.nan), padded(kinds, widths, EMPTY)
+    numbers = padded(np.frombuffer(number_bytes), widths, np.nan)
+    kinds = padded(np.frombuffer(kind_bytes, dtype=np.uint8), widths, EMPTY)
     return Grid(np.array(lines), np.array(widths), texts, numbers, kinds, delimiter)
 
 

@@ -1,5 +1,7 @@
 """The stratified bootstrap of an AUC or a VUS. A resample is a vector of counts, so no marker is sorted twice."""
 
+from __future__ import annotations  # naming np.random would import it, which most rankings have no need of
+
 import math
 from functools import cache
 
