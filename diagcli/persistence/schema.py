@@ -52,6 +52,16 @@ def rule(holder: str, **fields: Field) -> Record:
 
 
 STEP_RECORDS = {
+    "correct": step(
+        "correct:Correct",
+        batch=Value(str, optional=True),
+        order=Value(str, optional=True),
+        level=PER_MARKER,
+        scatter=PER_MARKER,
+        noise=Numbers("markers"),
+        weights=Numbers("candidates"),
+    ),
+    "pad": step("qc_filter:Pad", markers=Names()),
     "limits": step(
         "limits:Limits",
         below=PER_MARKER,

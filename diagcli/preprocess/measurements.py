@@ -77,6 +77,16 @@ class Measurements:
         }
         return replace(self, markers=tuple(self.markers[column] for column in index.tolist()), **cells)
 
+    def emptying(self, markers: Mask) -> "Measurements":
+        """With no value in these markers, and so nothing to doubt."""
+        return replace(
+            self,
+            values=np.where(markers, np.nan, self.values),
+            unclipped=None if self.unclipped is None else np.where(markers, np.nan, self.unclipped),
+            doubtful=None if self.doubtful is None else self.doubtful & ~markers,
+            complete=False,
+        )
+
     def doubting(self, cells: Mask) -> "Measurements":
         cells = cells if self.stood_in is None else cells & ~self.stood_in
         if not cells.any():

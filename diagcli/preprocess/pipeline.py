@@ -9,24 +9,29 @@ import numpy as np
 
 from diagcli.core.arrays import Ints
 from diagcli.dataset import Dataset
+from diagcli.findings import Finding
 from diagcli.preprocess.measurements import Measurements, Purpose
 from diagcli.preprocess.step import Names, Step
 from diagcli.preprocess.steps.auto_transform import AutoTransform
 from diagcli.preprocess.steps.centre import Centre
 from diagcli.preprocess.steps.clip import Clip
+from diagcli.preprocess.steps.correct import Correct
 from diagcli.preprocess.steps.drop_sparse import DropSparse
 from diagcli.preprocess.steps.impute import Impute
 from diagcli.preprocess.steps.layout import Layout
 from diagcli.preprocess.steps.limits import Limits
 from diagcli.preprocess.steps.normalize import Normalize
+from diagcli.preprocess.steps.qc_filter import QcFilter
 from diagcli.preprocess.steps.range_check import RangeCheck
 from diagcli.preprocess.steps.select import Select
 from diagcli.preprocess.steps.transform import Transform
 from diagcli.settings.preprocessing import Preprocessing
 
 STEPS: list[type[Step]] = [
+    Correct,
     Limits,
     Layout,
+    QcFilter,
     Clip,
     Normalize,
     RangeCheck,
@@ -69,6 +74,10 @@ class Pipeline:
 
     def describe(self) -> list[str]:
         return [sentence for step in self.steps if (sentence := step.describe())]
+
+    def findings(self, data: Dataset) -> list[Finding]:
+        steps = zip(self.steps, self.names[:-1], strict=True)
+        return [finding for step, markers in steps for finding in step.findings(data, markers)]
 
     def only(self, wanted: Names) -> "Pipeline":
         """For a model that uses just these markers."""

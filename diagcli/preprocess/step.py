@@ -1,11 +1,14 @@
 """What a preprocessing step is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from diagcli.core.stacked import along
+from diagcli.dataset import Dataset
+from diagcli.findings import Finding
 from diagcli.preprocess.measurements import Measurements
 from diagcli.settings.preprocessing import Preprocessing
 
@@ -34,6 +37,10 @@ class Step(ABC):
     def describe(self) -> str:
         """A sentence for the methods paragraph, if there is anything to say."""
         return ""
+
+    def findings(self, data: Dataset, markers: Names) -> Iterable[Finding]:
+        """What the user must know of how the step met this table. `markers` are its inputs."""
+        return ()
 
     def outputs(self, markers: Names) -> Names:
         return markers

@@ -30,7 +30,7 @@ def for_ranking(data: Dataset, settings: Preprocessing) -> RankingTable:
     values = done.values[0]
     beyond = None if done.beyond is None else done.beyond[0]
     return RankingTable(
-        data=as_dataset(done),
+        data=as_dataset(done, pipeline),
         pipeline=pipeline,
         rankable=values if beyond is None else beyond_the_rest(values, beyond),
         untransformed=values if done.untransformed is None else done.untransformed[0],
@@ -48,8 +48,8 @@ def beyond_the_rest(numbers: Floats, beyond: Ints) -> Floats:
     return np.where(below, low, np.where(above, most + step, numbers))
 
 
-def as_dataset(done: Measurements) -> Dataset:
-    findings = (*done.data.findings, *empty_limits(done.doubts))
+def as_dataset(done: Measurements, pipeline: Pipeline) -> Dataset:
+    findings = (*done.data.findings, *pipeline.findings(done.data), *empty_limits(done.doubts))
     return replace(done.data, markers=done.markers, values=done.values[0], bounds=None, findings=findings)
 
 
@@ -68,9 +68,9 @@ def as_asked(data: Dataset, settings: Preprocessing) -> Dataset:
     """Only the steps that `settings` names. With none at all, limit words stay what they are."""
     if settings == Preprocessing():
         return data
-    done = fit_table(data, settings, "prepare")[1]
+    pipeline, done = fit_table(data, settings, "prepare")
     if done.dropped is not None:
         if done.dropped.all():
             raise DiagError("every marker is too sparse or constant; raise --max-missing, or drop --scale")
         done = done.columns(np.flatnonzero(~done.dropped))
-    return as_dataset(done)
+    return as_dataset(done, pipeline)
