@@ -18,6 +18,7 @@ from diagcli.api.commands import (
     panel,
     pca_dbm,
     prepare,
+    qc,
     roc_rank,
     sample_size,
     simulate,
@@ -28,5 +29,5 @@ from diagcli.errors import DiagError
 
 __all__ = [
     "DiagError", "DiagWarning", "Model", "Result", "bga_compare", "cluster_dbm", "compare", "load_model", "osc_pls",
-    "panel", "pca_dbm", "prepare", "roc_rank", "sample_size", "simulate", "vus",
+    "panel", "pca_dbm", "prepare", "qc", "roc_rank", "sample_size", "simulate", "vus",
 ]  # fmt: skip

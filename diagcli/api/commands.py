@@ -14,10 +14,16 @@ from diagcli.commands.osc_pls import OSC_PLS
 from diagcli.commands.panel import PANEL
 from diagcli.commands.pca_dbm import BUILD as PCA_DBM
 from diagcli.commands.prepare import PREPARE
+from diagcli.commands.qc import QC
 from diagcli.commands.roc_rank import ROC_RANK
 from diagcli.commands.sample_size import SAMPLE_SIZE
 from diagcli.commands.simulate import SIMULATE
 from diagcli.commands.vus import VUS
+
+
+@takes_options_of(QC)
+def qc(table: TableLike, **options: Any) -> Result:
+    return run(QC, table, options)
 
 
 @takes_options_of(PREPARE)

@@ -20,7 +20,10 @@ Kind = TypeVar("Kind", bound=Settings)
 # The words after `diagcli`, under their headings in --help. Each has a module of its name, with one Command or one for
 # each subcommand.
 STEPS_OF_A_STUDY = {
-    "1. Look at the study": ("prepare",),
+    "1. Look at the study": (
+        "qc",
+        "prepare",
+    ),
     "2. Rank the markers": ("roc-rank", "vus"),
     "3. Build a test": ("panel", "compare"),
     "4. Use it and check it": ("predict", "evaluate", "sample-size"),

@@ -43,7 +43,11 @@ def rounded(cell: object, name: str = "", decimals: int = 3) -> str:
 
 
 def for_reading(name: str, table: Table) -> Table:
-    """A comparison of many methods is read by its cross-validated rows, best first."""
+    """A comparison of many methods is read by its cross-validated rows, best first; a finding, with its fix."""
+    if name == "findings":
+        told = zip(table["message"], table["fix"], strict=True)
+        leading = {column: table[column] for column in table if column not in ("message", "fix")}
+        return leading | {"finding": [f"{message} \u2192 {fix}" if fix else message for message, fix in told]}
     if name != "performance" or "file" in table or "auto" not in distinct(table, "method"):
         return table
     honest = take(

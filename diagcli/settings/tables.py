@@ -17,6 +17,9 @@ class TableKind(NamedTuple):
 # Every diagnosis and every method matters, so those tables are cut only where no one would scroll through them.
 TABLES = {
     "table": TableKind("Sample", page_rows=0, headline=False),
+    "findings": TableKind("Finding about the study, worst first, with what to do", terminal_rows=100, page_rows=100),
+    "markers": TableKind("Marker: its missing share, its precision in the QCs, and whether the filters keep it"),
+    "samples": TableKind("Sample, QC or blank: its principal components, and whether it is an outlier", page_rows=0),
     "ranking": TableKind("Marker, best first"),
     "marker_pairs": TableKind("Pair among the `--top` markers"),
     "curves": TableKind("Point of a top marker's ROC curve", page_rows=0),

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from diagcli.output.figures import clusters, comparison, components, panel, ranking, validation
+from diagcli.output.figures import clusters, comparison, components, panel, qc, ranking, validation
 from diagcli.output.figures.style import Drawing, styled
 from diagcli.report import Report
 
 FIGURES: dict[str, tuple[Callable[[Report], Iterator[Drawing]], ...]] = {
+    "qc": (qc.qc,),
     "roc-rank": (ranking.roc_rank,),
     "vus": (ranking.vus,),
     "pca-dbm": (validation.of_model, components.pca_dbm),

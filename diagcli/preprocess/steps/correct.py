@@ -11,7 +11,7 @@ from diagcli.core.drift import Curves, Prior, failures, learn_prior, robust_scat
 from diagcli.core.stacked import single, stored
 from diagcli.dataset import Dataset
 from diagcli.errors import DiagError, counted, listing
-from diagcli.findings import Finding, warning
+from diagcli.findings import Finding, note, warning
 from diagcli.preprocess.measurements import Measurements
 from diagcli.preprocess.run import Batch, Run, batch_column, names_of
 from diagcli.preprocess.step import Names, Step
@@ -139,10 +139,15 @@ class Correct(Step):
         return values
 
     def findings(self, data: Dataset, markers: Names) -> Iterator[Finding]:
-        run, fitted, known = self.run(data), self.fitted(data, markers), np.isfinite(single(self.level))
-        yield from run.findings()
-        if len(failed := np.concatenate([each.failed for each in fitted])):
-            yield warning(f"--correct left out {counted(len(failed), 'failed QC')}: {names_of(run.qcs, failed)}")
+        yield from self.shortfalls(data, markers)
+        if len(failed := np.concatenate([each.failed for each in self.fitted(data, markers)])):
+            names = names_of(self.run(data).qcs, failed)
+            yield note(f"--correct left out {counted(len(failed), 'failed QC injection')}: {names}")
+
+    def shortfalls(self, data: Dataset, markers: Names) -> Iterator[Finding]:
+        """Where the QCs allowed less than was asked for."""
+        fitted, known = self.fitted(data, markers), np.isfinite(single(self.level))
+        yield from self.run(data).findings()
         if left := [markers[column] for column in np.flatnonzero(~known)]:
             yield warning(
                 f"--correct left {counted(len(left), 'marker')} unchanged, as empty or negative in the QCs: "

@@ -1,0 +1,151 @@
+"""What can be wrong with a study's design, whatever was measured."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from diagcli.analysis.baseline import baseline, class_difference_p, is_categorical, one_row_each
+from diagcli.analysis.design import is_confounded
+from diagcli.analysis.study import SMALLEST_CLASS
+from diagcli.core.arrays import Floats
+from diagcli.core.association import cross_table, independence_p, kruskal_wallis_p
+from diagcli.core.roc.ranks import ranks_below
+from diagcli.dataset import Dataset
+from diagcli.errors import counted, listing
+from diagcli.preprocess.run import Run, batch_column, texts_of
+from diagcli.table import distinct
+
+Severity = Literal["serious", "check", "info"]
+FALSE_ALARM = 0.01  # for all the tests of confounding together
+SMALL_CLASS = 10
+
+
+class Problem(NamedTuple):
+    severity: Severity
+    topic: str
+    message: str
+    fix: str = ""
+
+
+def place_in_batch(data: Dataset) -> Floats:
+    """From 0 for the first injection of a sample's batch to 1 for the last; NaN if unknown."""
+    column = batch_column(data)
+    places, batches = Run(data, column, data.roles.order).places(data), texts_of(data, column)
+    shares = np.full(len(places), np.nan)
+    for batch in set(batches.tolist()):
+        if (own := (batches == batch) & (places == places)).any():
+            shares[own] = (ranks_below(places[own]) + 0.5) / own.sum()
+    return shares
+
+
+def run_order_p(data: Dataset) -> float:
+    """A class may have been run early, or in the middle."""
+    shares, rows = place_in_batch(data), one_row_each(data)
+    rows = rows[np.isfinite(shares[rows])]
+    quarters = (4 * shares[rows]).astype(np.intp)
+    return min(
+        1, 2 * kruskal_wallis_p(shares[rows], data.labels[rows]), 2 * independence_p(quarters, data.labels[rows])
+    )
+
+
+def difference(name: str, data: Dataset) -> str:
+    """The two classes that differ most in a variable."""
+    rows, variable = one_row_each(data), data.variables[name]
+    rows = rows[variable.texts[rows] != ""]
+    groups = {label: own for code, label in enumerate(data.classes) if len(own := rows[data.labels[rows] == code])}
+    if variable.numbers is not None and not is_categorical(name, data):
+        (least, low), *_, (most, high) = sorted((np.median(variable.numbers[own]), key) for key, own in groups.items())
+        return f"its median is {most:.4g} in {high} and {least:.4g} in {low}"
+    shares = {
+        level: sorted((float((variable.texts[own] == level).mean()), key) for key, own in groups.items())
+        for level in variable.levels
+    }
+    level = max(shares, key=lambda level: round(shares[level][-1][0] - shares[level][0][0], 9))
+    (least, low), *_, (most, high) = shares[level]
+    return f"{name} {level} has {most:.0%} of {high} and {least:.0%} of {low}"
+
+
+def restates_class(name: str, data: Dataset) -> bool:
+    rows = one_row_each(data)
+    counts = cross_table(data.variables[name].codes[rows], data.labels[rows])
+    return is_categorical(name, data) and bool(((counts > 0).sum(axis=1) == 1).all())
+
+
+def confounding(data: Dataset) -> Iterator[Problem]:
+    if len(data.classes) < 2:
+        return
+    batch, order = data.roles.batch, data.roles.order
+    listed = [name for name in distinct(baseline(data), "variable") if name in data.variables]
+    others = [name for name in listed if name not in (batch, order, data.roles.sample_type)]
+    level = FALSE_ALARM / max(len(others) + bool(batch) + bool(order), 1)
+    if batch and is_confounded(data):
+        yield Problem(
+            "serious",
+            "confounding",
+            f"No {batch} holds more than one class, so nothing can tell the disease from the {batch}.",
+            f"Measure the classes together. If {batch} is no technical grouping, --batch-column none",
+        )
+    elif batch and data.batch_tracks_class:
+        p = class_difference_p(batch, data)
+        yield Problem(
+            "serious" if p < level / 10 else "check" if p < level else "info",
+            "confounding",
+            f"The classes are spread unevenly over {batch} (p = {p:.2g}): {difference(batch, data)}.",
+            f"Every command compares samples within one {batch}; --folds batch tries a model on a new one",
+        )
+    if order and (p := run_order_p(data)) < level:
+        yield Problem(
+            "serious" if p < level / 10 else "check",
+            "confounding",
+            f"The classes were not run in a random order (p = {p:.2g}), so drift can pass for disease.",
+            "--correct drift, and randomise the next run"
+            if data.qcs
+            else f"--covariate {order}, and randomise the next run",
+        )
+    for name in others:
+        if (p := class_difference_p(name, data)) >= level:
+            continue
+        if restates_class(name, data):
+            message = f"{name} determines the class, so whatever follows {name} will pass for disease."
+            yield Problem("check", "confounding", message, f"Nothing, if {name} is a finer diagnosis; else match on it")
+        else:
+            message = f"{name} differs between the classes (p = {p:.2g}): {difference(name, data)}."
+            fix = f"--batch-column {name}" if name in data.roles.like_batch else f"--covariate {name}"
+            yield Problem("check", "confounding", message, fix)
+
+
+def replicates(data: Dataset, *, named: bool) -> Iterator[Problem]:
+    """`named`: the user gave --subject."""
+    if not data.subjects or (subjects := len(set(data.subjects))) == len(data.samples):
+        return
+    message = (
+        f"The {len(data.samples):,} samples are from {counted(subjects, 'subject')}, going by {data.subjects_from}."
+    )
+    if named:
+        yield Problem("info", "replicates", message)
+    else:
+        fix = "Every command keeps a subject's rows together. If that is wrong, --subject COL or --subject none"
+        yield Problem("check", "replicates", message, fix)
+
+
+def class_sizes(data: Dataset) -> Iterator[Problem]:
+    if len(data.classes) < 2:
+        yield Problem(
+            "info", "class-size", "There are no classes to compare, so confounding was not tested.", "--label"
+        )
+        return
+    sizes = dict(zip(data.classes, data.subjects_per_class.tolist(), strict=True))
+    if small := [f"{name} ({size})" for name, size in sizes.items() if size < SMALL_CLASS]:
+        yield Problem(
+            "serious" if min(sizes.values()) < SMALLEST_CLASS else "check",
+            "class-size",
+            f"There are under {SMALL_CLASS} subjects in {listing(small, 5)}, too few to say how good a model is.",
+            "Recruit more (`diagcli sample-size`), or choose with --classes",
+        )
+
+
+def design_problems(data: Dataset, *, subject_named: bool) -> Iterator[Problem]:
+    yield from confounding(data)
+    yield from replicates(data, named=subject_named)
+    yield from class_sizes(data)
