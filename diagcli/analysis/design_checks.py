@@ -99,9 +99,9 @@ def confounding(data: Dataset) -> Iterator[Problem]:
             "serious" if p < level / 10 else "check",
             "confounding",
             f"The classes were not run in a random order (p = {p:.2g}), so drift can pass for disease.",
-            "--correct drift, and randomise the next run"
+            "Use --correct drift, and randomise the next run"
             if data.qcs
-            else f"--covariate {order}, and randomise the next run",
+            else f"Use --covariate {order}, and randomise the next run",
         )
     for name in others:
         if (p := class_difference_p(name, data)) >= level:
@@ -111,7 +111,7 @@ def confounding(data: Dataset) -> Iterator[Problem]:
             yield Problem("check", "confounding", message, f"Nothing, if {name} is a finer diagnosis; else match on it")
         else:
             message = f"{name} differs between the classes (p = {p:.2g}): {difference(name, data)}."
-            fix = f"--batch-column {name}" if name in data.roles.like_batch else f"--covariate {name}"
+            fix = f"Use --batch-column {name}" if name in data.roles.like_batch else f"Use --covariate {name}"
             yield Problem("check", "confounding", message, fix)
 
 
@@ -132,7 +132,7 @@ def replicates(data: Dataset, *, named: bool) -> Iterator[Problem]:
 def class_sizes(data: Dataset) -> Iterator[Problem]:
     if len(data.classes) < 2:
         yield Problem(
-            "info", "class-size", "There are no classes to compare, so confounding was not tested.", "--label"
+            "info", "class-size", "There are no classes to compare, so confounding was not tested.", "Use --label"
         )
         return
     sizes = dict(zip(data.classes, data.subjects_per_class.tolist(), strict=True))

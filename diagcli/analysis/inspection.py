@@ -72,11 +72,11 @@ class Inspection:
 
     @cached_property
     def logged(self) -> Mask:
-        """The markers that a log makes more symmetric."""
+        """The markers that a log makes more symmetric, in their bulk or in their tails."""
         values = self.prepared[: self.count]
-        held = np.clip(values, *bulk(values))
-        helps = np.abs(skewness(positive_logs(held))) < np.abs(skewness(held))
-        logged: Mask = helps & ~(values < 0).any(axis=0)
+        both = (values, np.clip(values, *bulk(values)))
+        helps = [np.abs(skewness(positive_logs(each))) < np.abs(skewness(each)) for each in both]
+        logged: Mask = np.any(helps, axis=0) & ~(values < 0).any(axis=0)
         return logged
 
     @cached_property

@@ -79,7 +79,7 @@ def missing(look: Inspection) -> Iterator[Problem]:
                 "missing",
                 f"Whether a value is missing follows the class for {worst(look, uneven, -p)}: "
                 f"{data.markers[first]} is empty in {shares.max():.0%} of {most} and {shares.min():.0%} of {least}.",
-                "--below-limit empty, if empty means not detected; else --ignore those markers",
+                "Use --below-limit empty, if empty means not detected; else --ignore those markers",
             )
     if len(sparse := np.flatnonzero(gaps.mean(axis=1) > max(MAX_MISSING, 1.5 * float(np.median(gaps.mean(axis=1)))))):
         yield Problem(
@@ -88,7 +88,12 @@ def missing(look: Inspection) -> Iterator[Problem]:
     if gaps.any():
         thin = gaps.mean(axis=0) > MAX_MISSING
         dropped = f" A model drops the {share_of_markers(thin)} with over half missing." if thin.any() else ""
-        yield Problem("info", "missing", f"{gaps.mean():.2%} of cells are missing.{dropped}", "--impute, --max-missing")
+        yield Problem(
+            "info",
+            "missing",
+            f"{gaps.mean():.2%} of cells are missing.{dropped}",
+            "Models fill them in; see --impute and --max-missing",
+        )
 
 
 def precision(look: Inspection, *, correctable: bool) -> Iterator[Problem]:
@@ -110,18 +115,21 @@ def precision(look: Inspection, *, correctable: bool) -> Iterator[Problem]:
             "precision",
             f"The QCs vary by over {USUAL_MAX_RSD:.0%} in {share_of_markers(poor, known)} "
             f"({worst(look, poor, found)}); the {usual}.",
-            f"--max-rsd {USUAL_MAX_RSD}" + ", together with --correct, which will save some" * correctable,
+            f"Use --max-rsd {USUAL_MAX_RSD}" + ", together with --correct, which will save some" * correctable,
         )
     else:
         yield Problem("info", "precision", f"The {usual}.")
 
 
 def gain(precision: Precision) -> tuple[float, float, float]:
-    """The median QC RSD before and after a correction, and the share of markers in which that at least halves it."""
+    """The median QC RSD before and after a correction, and the share of markers in which that at least halves it.
+
+    One marker may do so by chance, and is not counted.
+    """
     raw, corrected = rsd(precision.raw_qcs), precision.rsd
     both = np.isfinite(raw + corrected)
     before, after = (float(median(np.where(both, each, np.nan), 0)) for each in (raw, corrected))
-    return before, after, float(safe_divide((2 * corrected < raw).sum(), both.sum(), 0))
+    return before, after, float(safe_divide((2 * corrected < raw).sum() - 1, both.sum(), 0))
 
 
 def drift(look: Inspection) -> Iterator[Problem]:
@@ -133,7 +141,7 @@ def drift(look: Inspection) -> Iterator[Problem]:
     elif trial and correction:
         before, after, _ = gain(trial)
         if np.isfinite(after):
-            message = f"--correct {look.settings.correct} takes the median QC RSD from {before:.1%} to {after:.1%}."
+            message = f"The correction takes the median QC RSD from {before:.1%} to {after:.1%}."
             yield Problem("info", "drift", message, "" if after < before else "Do without --correct")
         for message in (finding.message for finding in correction.shortfalls(data, data.markers)):
             yield Problem("check", "drift", f"{message[0].upper()}{message[1:]}.", "Run QCs first, last and often")
@@ -145,7 +153,7 @@ def drift(look: Inspection) -> Iterator[Problem]:
                 "serious" if 1.5 * after < before and before > USUAL_MAX_RSD / 2 else "check",
                 "drift",
                 f"The QCs drift {where}. Correcting that takes their median RSD from {before:.1%} to {after:.1%}.",
-                f"--correct {trial.settings.correct}",
+                f"Use --correct {trial.settings.correct}",
             )
             return
     yield from drift_in_samples(look)
@@ -172,7 +180,7 @@ def drift_in_samples(look: Inspection) -> Iterator[Problem]:
     trends = batches * np.nan_to_num(place_in_batch(data)[rows, None], nan=0.5)
     values, still = look.prepared[rows], "After correction, the" if look.precision.correction else "The"
     for found, what, fix in (
-        (following(values, classes, batches), f"differ by {column}", "--folds batch shows what that costs a model"),
+        (following(values, classes, batches), f"differ by {column}", "See what that costs a model with --folds batch"),
         (following(values, np.hstack([classes, batches]), trends), "follow the run order", "Keep the run order random"),
     ):
         if found.sum() > MANY * look.kept.sum():
@@ -188,7 +196,7 @@ def blanks(look: Inspection) -> Iterator[Problem]:
             "blanks",
             f"The samples have under {USUAL_BLANK_RATIO} times as much as the blanks in "
             f"{share_of_markers(dirty, look.kept)}: {worst(look, dirty, -ratio)}.",
-            f"--min-blank-ratio {USUAL_BLANK_RATIO}",
+            f"Use --min-blank-ratio {USUAL_BLANK_RATIO}",
         )
 
 
@@ -201,12 +209,12 @@ def skew(look: Inspection) -> Iterator[Problem]:
             "skew",
             f"Values are skewed to the right in {share_of_markers(skewed, look.kept)}, so a few samples can rule a "
             "model.",
-            "--transform auto, which panel and compare use unasked, or --transform log2",
+            "Use --transform auto, which panel and compare use unasked, or --transform log2",
         )
 
 
 def measurement_problems(look: Inspection) -> Iterator[Problem]:
     yield from (drifting := list(drift(look)))
-    yield from precision(look, correctable=any(problem.fix.startswith("--correct") for problem in drifting))
+    yield from precision(look, correctable=any(problem.fix.startswith("Use --correct") for problem in drifting))
     for check in (missing, outliers, blanks, skew):
         yield from check(look)

@@ -36,6 +36,7 @@ LEAST_NOISE = 1e-3
 NEIGHBOURS = 5
 WILD_SDS = 5
 FAILED_FOLD = 1.5
+FEWEST_LOST = 5  # so few markers can be missing together by chance
 # The median size of a standard normal value, and the size that a third of them stay under.
 HALF_NORMAL_MEDIAN, HALF_NORMAL_TERTILE = 0.6745, 0.4307
 
@@ -59,18 +60,21 @@ def robust_scatter(batches: Sequence[Floats], *, ordered: bool) -> Floats:
 
 
 def failures(logs: Floats, scatter: Floats, *, ordered: bool) -> tuple[Mask, Mask]:
-    """The QCs that lie far from their neighbours as a whole, and the single cells that do."""
+    """The QCs that as a whole lie far from their neighbours or are mostly empty; and the single cells that lie far."""
     count, markers = logs.shape
     if ordered and count > NEIGHBOURS:
         windows = np.lib.stride_tricks.sliding_window_view(logs, NEIGHBOURS, axis=0)
         away = logs - median(windows, -1)[np.clip(np.arange(count) - NEIGHBOURS // 2, 0, count - NEIGHBOURS)]
     else:
         away = logs - median(logs, 0)
+    usual = 2 * (logs == logs).sum(axis=0) > count
+    empty = np.isnan(logs[:, usual]).sum(axis=1) > max(usual.sum() / 2, FEWEST_LOST)
     if count > 3:  # this batch may drift faster than those behind `scatter`
         steps = np.sort(np.abs(np.diff(logs, axis=0) / np.sqrt(2) if ordered else away), axis=0)
         scatter = np.fmax(scatter, steps[(len(steps) - 1) // 3] / HALF_NORMAL_TERTILE)
     chance = WILD_SDS * median(scatter, 0) * min(1, np.sqrt(np.pi / 2 / markers))
-    return np.abs(median(away, 1)) > np.fmax(np.log(FAILED_FOLD), chance), np.abs(away) > WILD_SDS * scatter
+    far = np.abs(median(away, 1)) > np.fmax(np.log(FAILED_FOLD), chance)
+    return far | empty, np.abs(away) > WILD_SDS * scatter
 
 
 class Curves:

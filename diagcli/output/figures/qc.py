@@ -38,7 +38,8 @@ def qc(report: Report) -> Iterator[Drawing]:
         yield Drawing(
             "drift",
             f"Signal along the run, as a multiple of the median {'QC' if report.data.qcs else 'sample'}. Grey lines "
-            f"part the batches.{' Each QC is corrected by a curve that has not seen it.' if after else ''}",
+            "part the batches, and a value off the scale is drawn at its "
+            f"edge.{' Each QC is corrected by a curve that has not seen it.' if after else ''}",
             drift(report.table("signal"), classes),
         )
     if np.isfinite(numbers(markers, "qc_rsd")).any():
@@ -57,6 +58,7 @@ def points(axes: Axes, table: Table, x: str, y: str, column: str, levels: Sequen
         if length(part := where(own, **{column: level})):
             look: Any = {"color": style.GREY} if level is None else {"color": style.colour(number % 6)}
             name = level or (f"no {column}" if levels else "samples")
+            name = f"batch {name}" if column == "batch" and name.isdecimal() else name
             handles[name] = style.dots(axes, numbers(part, x), numbers(part, y), number, length(table), **look)
     if length(qcs := where(table, type="QC")):
         size = np.clip(4000 / length(table), 11, 24)
@@ -102,9 +104,12 @@ def outliers(samples: Table, limits: Table, classes: Sequence[str]) -> Figure:
             log_scale(axes, which)
     axes.margins(0.1)
     farthest = np.argsort(-np.maximum(t2 / t2_limit, q / q_limit), kind="stable")[:MOST_NAMED]
-    for row in (row for row in farthest.tolist() if own["outlier"][row]):
+    named = sorted((row for row in farthest.tolist() if own["outlier"][row]), key=lambda row: -q[row])
+    for number, row in enumerate(named):  # above and below in turn, as neighbours' names would collide
         label = style.name(own["sample"][row], 20, 1)
-        axes.annotate(label, (t2[row], q[row]), (0, 4), textcoords="offset points", fontsize=7, ha="center")
+        axes.annotate(
+            label, (t2[row], q[row]), (0, -10 if number % 2 else 4), textcoords="offset points", fontsize=7, ha="center"
+        )
     axes.set(xlabel="Hotelling's T\u00b2", ylabel="Residual Q")
     return with_legend(figure, handles)
 
@@ -114,14 +119,16 @@ def drift(signal: Table, classes: Sequence[str]) -> Figure:
     figure, found = style.panels(len(stages) * len(shown), 2.6, len(stages))
     for number, axes in enumerate(found):
         stage, name = stages[number % len(stages)], shown[number // len(stages)]
-        own = where(signal, stage=stage, of=name)
-        handles, batches = points(axes, own, "injection", "signal", "label", classes), cells(own["batch"])
-        for row in (row for row in range(1, len(batches)) if batches[row] != batches[row - 1]):
-            axes.axvline(row + 0.5, color=style.GREY, linewidth=0.5)
         both = numbers(where(signal, of=name), "signal")  # a freak must not flatten the rest
         low, high = np.nanquantile(both, [0.005, 0.995]) if np.isfinite(both).any() else (1, 1)
         margin = max((high / low) ** 0.15, 1.02)
-        axes.set(ylim=(low / margin, high * margin), xlabel="Injection", title=f"{style.name(name, 36, 1)}, {stage}")
+        own = where(signal, stage=stage, of=name)
+        own["signal"] = np.clip(numbers(own, "signal"), low / margin, high * margin)
+        handles, batches = points(axes, own, "injection", "signal", "label", classes), cells(own["batch"])
+        for row in (row for row in range(1, len(batches)) if batches[row] != batches[row - 1]):
+            axes.axvline(row + 0.5, color=style.GREY, linewidth=0.5)
+        axes.set_ylim(low / margin**1.15, high * margin**1.15)
+        axes.set(xlabel="Injection", title=f"{style.name(name, 36, 1)}, {stage}")
         axes.set_ylabel("" if number % len(stages) else "Relative signal")
         log_scale(axes, "y")
     return with_legend(figure, handles, beside=False)
@@ -161,5 +168,5 @@ def missing(samples: Table, markers: Table, classes: Sequence[str]) -> Figure:
     style.by_class(by_sample, samples | {"label": groups}, "missing", list(dict.fromkeys([*classes, *groups])), 10)
     by_sample.set_ylabel("Share of markers missing")
     for axes in (by_marker, by_sample):
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     return figure

@@ -142,7 +142,7 @@ class Correct(Step):
         yield from self.shortfalls(data, markers)
         if len(failed := np.concatenate([each.failed for each in self.fitted(data, markers)])):
             names = names_of(self.run(data).qcs, failed)
-            yield note(f"--correct left out {counted(len(failed), 'failed QC injection')}: {names}")
+            yield note(f"the correction left out {counted(len(failed), 'failed QC injection')}: {names}")
 
     def shortfalls(self, data: Dataset, markers: Names) -> Iterator[Finding]:
         """Where the QCs allowed less than was asked for."""
@@ -150,15 +150,15 @@ class Correct(Step):
         yield from self.run(data).findings()
         if left := [markers[column] for column in np.flatnonzero(~known)]:
             yield warning(
-                f"--correct left {counted(len(left), 'marker')} unchanged, as empty or negative in the QCs: "
+                f"the correction left {counted(len(left), 'marker')} unchanged, as empty or negative in the QCs: "
                 f"{listing(left, 3)}"
             )
         values = data.columns(markers)
         lost = [known & np.isnan(each.curves.level) & np.isfinite(values[each.batch.samples]) for each in fitted]
         if names := [markers[column] for column in np.flatnonzero(np.vstack(lost).any(axis=0))]:
             yield warning(
-                f"--correct took {counted(sum(int(each.sum()) for each in lost), 'cell')} of {listing(names, 3)} for "
-                "missing: no QC of their batch has a value to correct them by"
+                f"the correction took {counted(sum(int(each.sum()) for each in lost), 'cell')} of {listing(names, 3)} "
+                "for missing: no QC of their batch has a value to correct them by"
             )
 
     def describe(self) -> str:
