@@ -1,7 +1,7 @@
 """Each job beside its peer, in the same run: python -m benchmarks.side_by_side [WORD...]
 
 Words choose the jobs whose titles hold them. R's rows need Rscript on PATH with r-proc, r-catools, r-data.table,
-r-cluster, r-pls and r-plsgenomics from conda-forge, and are skipped without.
+r-cluster, r-glmnet, r-pls and r-plsgenomics from conda-forge, and are skipped without.
 """
 
 import shutil
@@ -14,7 +14,7 @@ from benchmarks.tables import table
 from benchmarks.timing import DIAGCLI, heading, measure, row
 
 PEERS = Path(__file__).parent / "peers"
-PACKAGES = ("pROC", "caTools", "data.table", "cluster", "pls", "plsgenomics")
+PACKAGES = ("pROC", "caTools", "data.table", "cluster", "glmnet", "pls", "plsgenomics")
 
 
 def r(script, *arguments):
@@ -28,14 +28,14 @@ def python(script, *arguments):
 def jobs():
     """Title, our arguments, the peer's title and command, and the ratio that we aim for."""
     small, wide, drawn = table(90, 70), table(160, 18_000), table(150, 60)
-    yield "`roc-rank`, 90 x 70", ["roc-rank", small], "pROC, DeLong intervals", r("proc", "delong", small), 1
-    yield "`roc-rank`, 160 x 18,000", ["roc-rank", wide], "pROC with `fread`", r("proc", "delong", wide), 8
+    yield "`roc-rank`, 90 x 70", ["roc-rank", small], "pROC, DeLong intervals", r("proc", "delong", small), 1.6
+    yield "`roc-rank`, 160 x 18,000", ["roc-rank", wide], "pROC with `fread`", r("proc", "delong", wide), 16
     yield (
         "`roc-rank`, 160 x 18,000",
         ["roc-rank", wide],
         "`fread` and `caTools::colAUC`: the AUC alone",
         r("col_auc", wide),
-        1,
+        2,
     )
     yield (
         "`roc-rank --ci bootstrap`, 150 x 60",
@@ -50,7 +50,7 @@ def jobs():
         ["roc-rank", *many],
         "one R loop over pROC",
         r("proc", "delong", *many),
-        10,
+        20,
     )
     path = table(80, 120)
     yield (
@@ -66,7 +66,7 @@ def jobs():
         ["cluster-dbm", "classify", *both, "--method", "all"],
         "R's kmeans, pam, hclust and fanny for each unknown",
         r("cluster", *both),
-        4,
+        8,
     )
     path, guide = table(100, 2500), table(100, 300, name="guide")
     yield (
@@ -82,7 +82,7 @@ def jobs():
         ["vus", path, "--ci", "bootstrap"],
         "`scipy.stats.bootstrap` on a sort-based VUS",
         python("scipy_vus", path),
-        15,
+        25,
     )
     path = table(110, 11_000)
     title, ours = "`bga-compare --no-nested`, 110 x 11,000", ["bga-compare", path, "--no-nested"]
@@ -105,26 +105,67 @@ def jobs():
         python("sklearn_compare", path),
         10,
     )
+    path = table(20_000, 50)
+    yield (
+        "`compare --method logistic`, 20,000 x 50",
+        ["compare", path, "--method", "logistic"],
+        "5 x 5 folds of scikit-learn's `LogisticRegressionCV`, all cores",
+        python("sklearn_logistic", path),
+        2,
+    )
+    path, peer = table(150, 400), "5 x 5 folds around `cv.glmnet`"
+    yield "`panel`, 150 x 400", ["panel", path], peer, r("glmnet", path), 4
+    yield "`compare --method blend`, 150 x 400", ["compare", path, "--method", "blend"], peer, r("glmnet", path), 4
+
+
+def costs():
+    """Title, our arguments, a lesser job's title and arguments, and the most times as long that we aim for."""
+    for command, most in (("osc-pls", 30), ("cluster-dbm build", 15)):
+        plain = [*command.split(), table(100, 200)]
+        title = f"`{command} --permutations 200`, 100 x 200"
+        yield title, [*plain, "--permutations", "200"], "no permutations", plain, most
+    every = ["compare", table(150, 400)]
+    yield "`compare` with its defaults, 150 x 400", every, "`--method logistic`", [*every, "--method", "logistic"], 6
 
 
 @cache
-def has_r():
-    check = f"for (each in c{PACKAGES}) library(each, character.only = TRUE)"
-    return (
-        bool(shutil.which("Rscript")) and not subprocess.run(["Rscript", "-e", check], capture_output=True).returncode
-    )
+def has(package):
+    check = ["Rscript", "-e", f"library({package})"]
+    return bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True).returncode
+
+
+def can_run(command):
+    if command[0] != "Rscript":
+        return True
+    script = Path(command[1]).read_text()
+    return all(has(package) for package in PACKAGES if f"library({package})" in script or f"{package}::" in script)
+
+
+@cache
+def seconds(*command):
+    """A job that serves two rows runs for the first."""
+    return measure(list(command))[0]
+
+
+def chosen(rows, words):
+    return [each for each in rows if all(word in each[0] for word in words)]
 
 
 def main(words):
-    heading("Job", "diagcli", "Peer", "Its time", "Ratio", "Goal")
-    for title, ours, peer, theirs, goal in jobs():
-        if all(word in title for word in words):
-            own = measure([DIAGCLI, *ours])[0]
-            if theirs[0] == "Rscript" and not has_r():
-                row(title, f"{own:.2f} s", peer, "skipped: R or its packages are absent", "", f"{goal}x")
-            else:
-                other = measure(theirs)[0]
-                row(title, f"{own:.2f} s", peer, f"{other:.2f} s", f"{other / own:.1f}x", f"{goal}x")
+    if rows := chosen(jobs(), words):
+        heading("Job", "diagcli", "Peer", "Its time", "Ratio", "Goal")
+    for title, ours, peer, theirs, goal in rows:
+        own = seconds(DIAGCLI, *ours)
+        if can_run(theirs):
+            other = seconds(*theirs)
+            row(title, f"{own:.2f} s", peer, f"{other:.2f} s", f"{other / own:.1f}x", f"{goal}x")
+        else:
+            row(title, f"{own:.2f} s", peer, "skipped: R or its packages are absent", "", f"{goal}x")
+    if rows := chosen(costs(), words):
+        heading("Job", "Time", "Beside", "Its time", "Times as long", "Goal: at most")
+    for title, ours, lesser, theirs, most in rows:
+        own, other = seconds(DIAGCLI, *ours), seconds(DIAGCLI, *theirs)
+        row(title, f"{own:.2f} s", lesser, f"{other:.2f} s", f"{own / other:.1f}", str(most))
 
 
 if __name__ == "__main__":

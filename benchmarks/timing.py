@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 DIAGCLI = str(Path(sys.executable).with_name("diagcli"))
-ENOUGH_SECONDS = 5
+ENOUGH_SECONDS = 2
 MOST_RUNS = 9
 
 
