@@ -1,5 +1,7 @@
 """Tables, labels and patients as Python holds them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,7 +42,7 @@ def frames(draw):
 def test_a_frames_grid_is_that_of_its_text(frame):
     rows = frame.astype(object).to_numpy(na_value="").tolist()
     wanted = grid_of(enumerate([list(map(str, row)) for row in (frame.columns, *rows)], start=1))
-    found = frame_grid(frame)
+    found, _ = frame_grid(frame)
     for part in ("lines", "widths", "numbers", "kinds"):
         np.testing.assert_array_equal(getattr(found, part), getattr(wanted, part))
     every = range(len(wanted.lines))
@@ -52,6 +54,12 @@ def test_a_frames_grid_is_that_of_its_text(frame):
         else:
             assert texts == wanted.column(column, every)
     assert [text.split("\0") for text in found.texts] == [found.raw_row(row) for row in every]
+    assert found.texts[1:] == list(found.texts)[1:]
+
+
+def test_a_grid_follows_texts_that_the_reader_rewrites():
+    grid = replace(frame_grid(pd.DataFrame({"a": [1.5], "b": ["trace"]}))[0], texts=["a\0b", "1.5\0" + "1"])
+    assert (grid.row(1), grid.column(1, [1])) == (["1.5", "1"], ["1"])
 
 
 @pytest.mark.parametrize(

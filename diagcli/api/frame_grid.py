@@ -1,9 +1,9 @@
 """A DataFrame as the reader's Grid. Columns of numbers are copied in, and get a text only when one is asked for."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import cast, overload
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from pandas.api.types import is_scalar
 from diagcli import limits
 from diagcli.core.arrays import Floats, Ints, Mask, blocks
 from diagcli.output.table_text import float_rows
-from diagcli.reading.cells import EMPTY, INFINITE, NUMBER
+from diagcli.reading.cells import EMPTY, INFINITE, NUMBER, clean
 from diagcli.reading.grid import JOINT, Grid, grid_of
 
 EXACT_INTEGERS = 2**53  # a longer one, such as a barcode, would lose digits as a float
@@ -32,7 +32,7 @@ def name_text(name: object) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class CellTexts:
+class CellTexts(Sequence[str]):
     """What a file of the table would hold. Row 0 is the header."""
 
     names: list[str]
@@ -44,11 +44,13 @@ class CellTexts:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, row: int) -> str:
-        return JOINT.join(self.row(row))
-
-    def __iter__(self) -> Iterator[str]:
-        return map(self.__getitem__, range(len(self)))
+    @overload
+    def __getitem__(self, at: int) -> str: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[str]: ...
+    def __getitem__(self, at: int | slice) -> str | list[str]:
+        rows = range(len(self))[at]
+        return [self[row] for row in rows] if isinstance(rows, range) else JOINT.join(self.row(rows))
 
     def row(self, row: int) -> list[str]:
         if row == 0:
@@ -64,7 +66,8 @@ class CellTexts:
         if column in self.worded:
             return self.words.column(1 + int(np.searchsorted(self.worded, column)), rows)
         cells = float_rows(self.numbers[rows, column][None])[0].split(",") if rows else []
-        return [cell.removesuffix(".0") for cell in cells] if self.integer[column] else cells
+        cells = [cell.removesuffix(".0") for cell in cells] if self.integer[column] else cells
+        return [cell if row else clean(self.names[column]) for row, cell in zip(rows, cells, strict=True)]
 
     def sha256(self) -> str:
         digest = hashlib.sha256(self.numbers.data)
@@ -73,19 +76,16 @@ class CellTexts:
         return digest.hexdigest()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class FrameGrid(Grid):
-    cells: CellTexts
+    """Its `texts` are CellTexts, until the reader makes a copy with rewritten ones."""
 
     def raw_row(self, row: int) -> list[str]:
-        return self.cells.row(row)
+        texts: Sequence[str] = self.texts
+        return texts.row(row) if isinstance(texts, CellTexts) else super().raw_row(row)
 
     def column(self, column: int, rows: Iterable[int]) -> list[str]:
-        rows = list(rows)
-        texts = self.cells.column(column, rows)
-        if 0 in rows:
-            texts[rows.index(0)] = super().column(column, [0])[0]
-        return texts
+        texts: Sequence[str] = self.texts
+        return texts.column(column, list(rows)) if isinstance(texts, CellTexts) else super().column(column, rows)
 
 
 def numbered(rows: Iterable[Sequence[str]]) -> Grid:
@@ -93,8 +93,8 @@ def numbered(rows: Iterable[Sequence[str]]) -> Grid:
     return grid_of((line, [str(line), *cells]) for line, cells in enumerate(rows, start=1))
 
 
-def frame_grid(frame: pd.DataFrame) -> FrameGrid:
-    """The header is line 1, and the index is left out."""
+def frame_grid(frame: pd.DataFrame) -> tuple[FrameGrid, str]:
+    """With a hash of its cells. The header is line 1, and the index is left out."""
     shape = len(frame) + 1, frame.shape[1]
     limits.at_most(shape[0] * shape[1], limits.CELLS, "cells", "split the table")
     types = np.array([dtype.kind for dtype in frame.dtypes])
@@ -126,4 +126,4 @@ def frame_grid(frame: pd.DataFrame) -> FrameGrid:
             grid_of((line, words.raw_row(line - 1)) for line in lines.tolist()),
         )
     cells = CellTexts(names, numbers, integer & numeric, worded, words)
-    return FrameGrid(lines, np.full(len(lines), shape[1]), cast("list[str]", cells), numbers, kinds, cells=cells)
+    return FrameGrid(lines, np.full(len(lines), shape[1]), cast("list[str]", cells), numbers, kinds), cells.sha256()

@@ -43,8 +43,7 @@ def as_input(table: TableLike, name: str = "table") -> Input:
     with blaming(name):
         if frame.empty:
             raise DiagError("is empty; it needs a row for each sample and a column for each marker")
-        grid = frame_grid(with_index_first(frame))
-    return InMemory(name, grid, grid.cells.sha256())
+        return InMemory(name, *frame_grid(with_index_first(frame)))
 
 
 def with_index_first(frame: pd.DataFrame) -> pd.DataFrame:
