@@ -1,4 +1,4 @@
-# Ranks the markers and builds a panel for each cohorts/NAME.csv, and diagnoses new/NAME.csv where there is one.
+# Checks each cohorts/NAME.csv, ranks its markers and builds a panel, and diagnoses new/NAME.csv where there is one.
 # Copy it beside those folders. `make -j 4` does only what is out of date, and `make -k` goes on past a bad table.
 # File names must have no spaces.
 
@@ -16,6 +16,7 @@ NAMES := $(call names_in,$(COHORTS))
 ifeq ($(NAMES),)
 $(error $(COHORTS)/ has no .csv file; put the tables there, or give COHORTS=FOLDER)
 endif
+CHECKS := $(NAMES:%=$(OUT)/%/qc/findings.csv)
 RANKINGS := $(NAMES:%=$(OUT)/%/ranking/ranking.csv)
 MODELS := $(NAMES:%=$(OUT)/%/panel/model.json)
 CALLS := $(patsubst %,$(OUT)/%/calls/calls.csv,$(call names_in,$(NEW)))
@@ -23,7 +24,10 @@ CALLS := $(patsubst %,$(OUT)/%/calls/calls.csv,$(call names_in,$(NEW)))
 .PHONY: all $(OUT)/performance.csv
 .DELETE_ON_ERROR:
 
-all: $(RANKINGS) $(MODELS) $(CALLS) $(OUT)/performance.csv
+all: $(CHECKS) $(RANKINGS) $(MODELS) $(CALLS) $(OUT)/performance.csv
+
+$(OUT)/%/qc/findings.csv: $(COHORTS)/%.csv $(SETTINGS)
+	$(DIAGCLI) qc $< $(READING) -o $(@D) > /dev/null
 
 $(OUT)/%/ranking/ranking.csv: $(COHORTS)/%.csv $(SETTINGS)
 	$(DIAGCLI) roc-rank $< $(READING) -o $(@D) > /dev/null

@@ -38,7 +38,7 @@ def test_it_analyses_each_cohort_and_redoes_only_what_changed(cli):
     assert rows("out/south/calls/calls.csv") == cli("predict", "alone/model.json", "new/south.csv").rows
     assert make() == []
     write("cohorts/north.csv", cohort(seed=7))
-    assert make() == ["panel cohorts/north.csv", "roc-rank cohorts/north.csv"]
+    assert make() == ["panel cohorts/north.csv", "qc cohorts/north.csv", "roc-rank cohorts/north.csv"]
     os.remove("cohorts/north.csv")
     assert make() == []
     assert [row["cohort"] for row in rows("out/performance.csv")] == ["south"]
