@@ -16,7 +16,7 @@ UNLABELLED = -1
 
 
 class CellCodes(NamedTuple):
-    """What the user said that cells such as -999 mean. A model remembers it."""
+    """What the user or the format says that cells such as -999 mean. A model remembers it."""
 
     missing: tuple[str, ...] = ()
     below_limit: tuple[str, ...] = ()
@@ -45,6 +45,9 @@ class Dataset:
     named: bool = True  # False where `samples` are only row numbers
     picked_by_hand: bool = False  # whether the user named the markers
     cell_codes: CellCodes = CellCodes()
+    logged: str | None = None  # the base, if the values are logs; "unknown" where they only look it
+    readable_names: Mapping[str, str] = field(default_factory=dict)  # for those markers that have one
+    format: str = ""  # if the file is an export that is known
     source: str = "table"
     sha256: str = ""
     exclusions: tuple[Exclusion, ...] = ()
@@ -125,6 +128,7 @@ class Dataset:
     def summary(self, *, positive: bool) -> str:
         """What was understood, in a line."""
         parts = [f"{counted(len(self.samples), 'sample')} x {counted(len(self.markers), 'marker')}"]
+        parts += [f"read as {self.format}"] if self.format else []
         if self.subjects:
             told_by = f" (by {self.subjects_from})" if self.subjects_from else ""
             parts.append(counted(len(set(self.subjects)), "subject") + told_by)

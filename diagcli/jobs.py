@@ -34,5 +34,10 @@ class Job:
             command=self.command,
             inputs=tuple(each.name for each in (table, *self.others)),
             checks=[lambda: understood, *report.checks],
-            settings={"reading": asdict(self.reading), "roles": roles, **report.settings},
+            settings={
+                "reading": asdict(self.reading),
+                "format": data.format or None,
+                "roles": roles,
+                **report.settings,
+            },
         )

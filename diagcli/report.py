@@ -13,6 +13,18 @@ from diagcli.table import Table
 Makers = dict[str, Callable[[], Table]]
 
 
+def with_names(table: Table, readable: Mapping[str, str]) -> Table:
+    """A column `name` after `marker`. A marker that has no readable name keeps its own."""
+    if not readable or "marker" not in table or "name" in table:
+        return table
+    named: Table = {}
+    for heading, column in table.items():
+        named[heading] = column
+        if heading == "marker" and all(isinstance(marker, str | None) for marker in column):
+            named["name"] = [readable.get(marker, marker) for marker in column]
+    return named
+
+
 @dataclass(eq=False)
 class Report:
     data: Dataset
@@ -30,8 +42,12 @@ class Report:
 
     def table(self, name: str) -> Table:
         if name not in self._tables:
-            self._tables[name] = (self.makers | self.figure_data)[name]()
+            self._tables[name] = with_names((self.makers | self.figure_data)[name](), self.data.readable_names)
         return self._tables[name]
+
+    def name_of(self, marker: str) -> str:
+        """For a figure."""
+        return self.data.readable_names.get(marker, marker)
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -7,6 +7,7 @@ from functools import partial
 from diagcli.analysis.design import check_covariates, fit_to_analyse
 from diagcli.commands.declare import Given
 from diagcli.dataset import Dataset
+from diagcli.findings import note
 from diagcli.jobs import Job, Reader, Workflow
 from diagcli.model.saved import Model
 from diagcli.reading.cohort import Label, Purpose
@@ -29,7 +30,21 @@ def checked(read: Reader, reading: Reading, table: Input) -> Dataset:
     return data
 
 
+def annotated(read: Reader, annotations: Input, reading: Reading, table: Input) -> Dataset:
+    from diagcli.reading.annotations import with_annotations
+
+    return with_annotations(read(table), annotations, reading)
+
+
+def doubting_logs(read: Reader, table: Input) -> Dataset:
+    data = read(table)
+    told = note("the values look like logs, so fold_change is empty; say --logged 2, 10, e or none")
+    return replace(data, findings=(*data.findings, told)) if data.logged == "unknown" else data
+
+
 def job_of(given: Given, read: Reader, analyse: Workflow, *, has_positive: bool = True) -> Job:
+    if annotations := given.files.get("annotations"):
+        read = partial(annotated, read, annotations, given[Reading])
     return Job(given.command.words, read, analyse, given[Reading], tuple(given.files.values()), has_positive)
 
 
@@ -47,6 +62,8 @@ def labelled_job(given: Given, analyse: Workflow, label: Label = "positive") -> 
         from diagcli.reading.platforms import read_with_guide
 
         read = partial(read_with_guide, guide=guide, reading=reading, metadata=metadata)
+    if label == "positive" and "ranking" in given.command.tables:
+        read = partial(doubting_logs, read)
     return job_of(given, partial(checked, read, reading), analyse, has_positive=label == "positive")
 
 

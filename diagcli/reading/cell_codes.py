@@ -1,24 +1,44 @@
 """Cells that stand for no measurement: codes such as -999, and limits such as <0.05."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints
 from diagcli.dataset import CellCodes
-from diagcli.errors import DiagError, listing
-from diagcli.reading.cells import ABOVE, BELOW, EMPTY, MISSING, NUMBER, TO_PLAIN
-from diagcli.reading.frame import Frame
+from diagcli.errors import DiagError, counted, listing
+from diagcli.findings import Finding, note
+from diagcli.reading import words
+from diagcli.reading.cells import ABOVE, BELOW, EMPTY, FOOTNOTE_MARKS, MISSING, NUMBER, SPELLED, TO_PLAIN
+from diagcli.reading.frame import Frame, as_slice
 from diagcli.reading.grid import Grid, plain_numbers
 from diagcli.settings.reading import NONE, Decimal, Reading
 
 NINES = np.array([sign * (10.0**digits - 1) for digits in range(1, 10) for sign in (1, -1) if (sign, digits) != (1, 1)])
+LEVELS = "--levels "  # begins an entry of a model's `missing` that is no code, but the levels of a marker
 FAR = 2  # a code lies this many times the range of the other values away from them
 
 
 def codes_of(reading: Reading) -> CellCodes:
     return CellCodes(reading.missing, reading.below_limit, reading.above_limit)
+
+
+def with_codes(reading: Reading, known: CellCodes) -> Reading:
+    """A format's or a model's codes, unless the user has given one of them another meaning."""
+    asked = {code.casefold() for codes in codes_of(reading) for code in codes}
+    levels = tuple(code.removeprefix(LEVELS) for code in known.missing if code.startswith(LEVELS))
+    missing, below, above = (
+        (*own, *(code for code in others if code.casefold() not in asked and not code.startswith(LEVELS)))
+        for own, others in zip(codes_of(reading), known, strict=True)
+    )
+    return replace(reading, missing=missing, below_limit=below, above_limit=above, levels=(*levels, *reading.levels))
+
+
+def to_remember(reading: Reading) -> CellCodes:
+    """What `with_codes` needs to read new samples alike."""
+    return codes_of(reading)._replace(missing=(*reading.missing, *(LEVELS + text for text in reading.levels)))
 
 
 def meanings(codes: CellCodes) -> list[tuple[str, int, float]]:
@@ -48,6 +68,28 @@ def apply_codes(values: Floats, frame: Frame, markers: Ints, codes: CellCodes) -
     """Overwrites the cells of `values` that are empty or hold a numeric code. Labels are left alone."""
     for code, _, meant in meanings(codes):
         values[frame.kinds[:, markers] == EMPTY if code == "empty" else values == plain_numbers([code])[0]] = meant
+
+
+def late_cycles(values: Floats, frame: Frame, markers: Ints, names: Sequence[str], codes: CellCodes) -> list[Finding]:
+    """Overwrites `values`: a well that never amplifies has the highest Ct, not the lowest."""
+    asked, changed = {code.strip().casefold() for code in codes.below_limit}, []
+    for column in np.flatnonzero((values == -np.inf).any(axis=0)).tolist():
+        if words.CYCLES.search(names[column]):
+            cells = zip(frame.text(markers[column]), frame.kinds[:, markers[column]] == BELOW, strict=True)
+            late = [low and text.casefold() not in asked and not re.search(r"\d", text) for text, low in cells]
+            values[late, column] = np.inf
+            changed += [names[column]] if any(late) else []
+    return [note(f"undetected cells of {listing(changed, 3)} count as the highest cycle")] if changed else []
+
+
+def footnotes(frame: Frame, markers: Ints) -> list[Finding]:
+    spelled = frame.kinds[:, as_slice(markers)] == SPELLED
+    if not spelled.any() or not any(mark in text for text in frame.grid.texts for mark in FOOTNOTE_MARKS):
+        return []
+    marked = [text.strip() for row in frame.texts(markers, spelled) for text in row if set(text) & set(FOOTNOTE_MARKS)]
+    return (
+        [note(f"read {counted(len(marked), 'cell')} such as {marked[0]} without the footnote mark")] if marked else []
+    )
 
 
 def stated_limits(frame: Frame, markers: Ints, values: Floats, decimal: Decimal | None) -> Floats | None:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from diagcli.errors import DiagError
 from diagcli.settings.reading import Decimal
 
-# Kinds of cell. Those up to ABOVE count as measurements; SPELLED is a number with a comma or grouped digits.
+# Kinds of cell. Those up to ABOVE count as measurements; SPELLED is a number with a comma, grouped digits or a
+# footnote mark.
 NUMBER, SPELLED, INFINITE, BELOW, ABOVE, TEXT, MISSING, EMPTY = range(8)
 
 _NO_VALUE = r"n/?a|n\.a\.?|nan|#n/a|#na|<na>|null"
@@ -15,21 +16,23 @@ NO_LABEL = re.compile(rf"|{_NO_VALUE}|\.|\?", re.I)  # a dash is a class, beside
 _MISSING = rf"{_NO_VALUE}|[+-]nan|none|missing|\.|\?|[-\u2013\u2014]+|#(div/0|value|ref|num|null)!|#name\?|#nv"
 _LIMIT = r"(l?lo[dq]|[mi]?dl|ulo[dq]|[+-]?[\d.,]*\d(e[+-]?\d+)?)"
 _BELOW = rf"(<=?|\u2264|below)\s*{_LIMIT}|n\.?\s?d\.?|n/[df]|n\.?q\.?"
-_BELOW += r"|b?l?lo[dq]|b[dq]l|blq|not (detected|found)|undetected"
+_BELOW += r"|b?l?lo[dq]|b[dq]l|blq|not (detected|found)|undetected|undetermined|no c[tq]"
 _ABOVE = rf"(>=?|\u2265|above)\s*{_LIMIT}|uloq|alq"
 _INFINITE = r"[+\-\u2212]?(inf(inity)?|\u221e|[\d.]+e\+?\d{3,})"
 _WORD = re.compile(rf"(?P<missing>{_MISSING})|(?P<below>{_BELOW})|(?P<above>{_ABOVE})|(?P<infinite>{_INFINITE})")
 _KINDS = {"missing": MISSING, "below": BELOW, "above": ABOVE, "infinite": INFINITE}
+FOOTNOTE_MARKS = "*\u2020\u2021"
 _GAPS = " '\u2019\u00a0\u202f\u2009"
 
 
 def _number(decimal: str, grouping: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}([{grouping}{_GAPS}]\d{{3}})+"
-    return re.compile(rf"[+\-\u2212]?(({grouped}|\d+)([{decimal}]\d*)?|[{decimal}]\d+)([eE][+\-\u2212]?\d+)?")
+    number = rf"[+\-\u2212]?(({grouped}|\d+)([{decimal}]\d*)?|[{decimal}]\d+)([eE][+\-\u2212]?\d+)?"
+    return re.compile(rf"([{FOOTNOTE_MARKS}]+ ?)?{number}( ?[{FOOTNOTE_MARKS}]+)?")
 
 
 WRITTEN: dict[Decimal, re.Pattern[str]] = {"point": _number(".", ","), "comma": _number(",", ".")}
-_PLAIN = {"\u2212": "-"} | dict.fromkeys(_GAPS, "")
+_PLAIN = {"\u2212": "-"} | dict.fromkeys(_GAPS + FOOTNOTE_MARKS, "")
 TO_PLAIN: dict[Decimal, dict[int, str]] = {
     "point": str.maketrans(_PLAIN | {",": ""}),
     "comma": str.maketrans(_PLAIN | {".": "", ",": "."}),

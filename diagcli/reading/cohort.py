@@ -1,8 +1,7 @@
 """The samples of a table: their names, their classes, and which of them are left out."""
 
-import operator
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,20 +9,22 @@ import numpy as np
 from diagcli.core.arrays import Ints, Mask
 from diagcli.dataset import UNLABELLED
 from diagcli.errors import DiagError, listing, suggestion
-from diagcli.findings import Exclusion
+from diagcli.findings import Exclusion, note
 from diagcli.reading import words
 from diagcli.reading.cells import NO_LABEL, TEXT
-from diagcli.reading.frame import Frame, is_counter, matched, upright
-from diagcli.reading.grid import plain_numbers
+from diagcli.reading.conditions import alternatives_of, meeting
+from diagcli.reading.export import Export, Format
+from diagcli.reading.frame import Frame, is_counter, matched, rises, upright
 from diagcli.reading.header import Headed, mostly_numbers
-from diagcli.reading.labels import Variable, class_names, label_candidates, levels, spellings
-from diagcli.reading.orient import Remarks, chosen_samples, orientation, sample_columns
-from diagcli.reading.sheet import align, sheet_key
+from diagcli.reading.labels import Variable, class_names, holds_controls, label_candidates, levels, spellings
+from diagcli.reading.levels import with_levels
+from diagcli.reading.orient import Remarks, chosen_samples, orientation, refuse_long_table, sample_columns
+from diagcli.reading.sheet import align, sheet_key, with_empty_row
 from diagcli.reading.words import normalise
-from diagcli.settings.parsing import Condition
-from diagcli.settings.reading import Reading
+from diagcli.settings.reading import Orientation, Reading
 
 Label = Literal["positive", "classes", "offered", "any", "known", "none"]
+NITRIC_OXIDE = "NO"
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,35 @@ class Purpose:
 class Cohort:
     """The samples of a table and of its sheet, in step, as rows are left out."""
 
-    def __init__(self, table: Headed, sheet: Frame | None, reading: Reading, purpose: Purpose) -> None:
+    def __init__(self, table: Headed | Export, sheet: Frame | None, reading: Reading, purpose: Purpose) -> None:
         self.remarks = Remarks()
+        self.format: Format | None = None
+        self.side: Orientation | None = None
+        self.id: int | None = None  # the variable of the first frame that names the samples
+        self.counted = False
+        if isinstance(table, Export):
+            joined = self._from_export(table, sheet, reading, purpose)
+        else:
+            joined = self._from_table(table, sheet, reading, purpose)
+        self.frames[0] = with_levels(self.frames[0], reading, required=not purpose.markers)
+        self.rows = np.arange(len(self.names))
+        if sheet is not None:
+            # An export's own QCs and blanks need not be in the sheet.
+            unlisted = (joined < 0) & ~self._typed_as_controls()
+            self.leave_out(unlisted, "not in the sample sheet", warn=True)
+            self.frames.append((with_empty_row(sheet) if self.format else sheet).keep(joined[~unlisted]))
+        if reading.samples and not self.frames[0].turned:
+            self.leave_out(
+                ~np.isin(np.arange(len(self.names)), chosen_samples(reading, self.names)), "outside --samples"
+            )
+        # The rows that are left are these of the whole; QCs and blanks are taken from it whatever else is left out.
+        self.whole, self.whole_names, self.rows = self.frames, self.names, np.arange(len(self.names))
+
+    def _from_table(self, table: Headed, sheet: Frame | None, reading: Reading, purpose: Purpose) -> Ints:
+        """Returns each sample's row in the sheet."""
         key, id_column = 0, None
+        if not purpose.markers:
+            refuse_long_table(table, reading)
         if sheet is None:
             self.side = orientation(table, reading, purpose.markers, purpose.samples)
         else:
@@ -58,9 +85,8 @@ class Cohort:
         if self.side == "columns":
             known = {normalise(name) for name in sheet.text(key)} if sheet else None
             frame = sample_columns(table, reading, known, self.remarks)
-            self.id = (
-                frame.need(reading.id, "--id") if reading.id and reading.id not in table.names and not sheet else None
-            )
+            if reading.id and reading.id not in table.names and not sheet:
+                self.id = frame.need(reading.id, "--id")
         else:
             frame = upright(table)
             self.id = id_column if sheet else name_column(frame, reading, purpose)
@@ -71,19 +97,41 @@ class Cohort:
         elif frame.turned:
             self.names = [table.names[column] for column in frame.samples.tolist()]
         else:
-            self.names = [str(row + 1) for row in range(len(frame.samples))]
+            self.names = row_numbers(frame)
         self.frames = [frame]
-        self.rows = np.arange(len(self.names))
-        if sheet is not None:
-            rows = align(sheet, key, self.names)
-            self.leave_out(rows < 0, "not in the sample sheet", warn=True)
-            self.frames.append(sheet.keep(rows[rows >= 0]))
-        if reading.samples and not frame.turned:
-            self.leave_out(
-                ~np.isin(np.arange(len(self.names)), chosen_samples(reading, self.names)), "outside --samples"
-            )
-        # The rows that are left are these of the whole; QCs and blanks are taken from it whatever else is left out.
-        self.whole, self.whole_names, self.rows = self.frames, self.names, np.arange(len(self.names))
+        return np.arange(0) if sheet is None else align(sheet, key, self.names)
+
+    def _from_export(self, export: Export, sheet: Frame | None, reading: Reading, purpose: Purpose) -> Ints:
+        """Its markers are the first frame, and its sample variables the second."""
+        self.format, self.side = export.format, "rows"
+        self.remarks = Remarks(list(export.exclusions), list(export.findings))
+        variables, names = upright(export.table_of(export.variables)), export.names
+        if reading.id and (names is None or variables.find(reading.id) is not None):
+            names = variables.text(variables.need(reading.id, "--id"))
+        elif reading.id and not matched([reading.id], [*export.frame.headings, *export.frame.names]):
+            variables.need(reading.id, "--id")
+        elif names is None and export.variables and (column := name_column(variables, reading, purpose)) is not None:
+            names = variables.text(column)
+        self.named, self.names = names is not None, list(names or row_numbers(variables))
+        self.frames = [export.frame, variables]
+        if sheet is None:
+            return np.arange(0)
+        aliases = {f"sample name{' ' * number}": each for number, each in enumerate([names, *export.aliases]) if each}
+        offered = export.table_of({**aliases, **export.variables})
+        key, _, column = sheet_key(sheet, offered, replace(reading, samples_in="rows"))
+        return align(sheet, key, upright(offered).text(column or 0))
+
+    def _typed_as_controls(self) -> Mask:
+        typed = np.zeros(len(self.names), dtype=bool)
+        for index, name in enumerate(self.frames[1].names) if self.format else ():
+            if words.is_like(words.SAMPLE_TYPE, name):
+                typed |= list(map(words.is_quality_control, self.frames[1].text(index)))
+        return typed
+
+    @property
+    def describing(self) -> list[Frame]:
+        """The frames that may hold sample variables."""
+        return self.frames[1:] if self.format else self.frames
 
     def leave_out(self, rows: Mask, why: str, *, warn: bool = False) -> None:
         if not rows.any():
@@ -112,6 +160,10 @@ class Cohort:
         return variable
 
 
+def row_numbers(frame: Frame) -> list[str]:
+    return [str(row + 1) for row in range(len(frame.samples))]
+
+
 def counts_rows(frame: Frame, column: int) -> bool:
     """Whether its names are no more than the numbers of the rows, from 0 or 1."""
     numbers = frame.plain(np.array([column]))[:, 0]
@@ -123,7 +175,7 @@ def name_column(frame: Frame, reading: Reading, purpose: Purpose) -> int | None:
         return frame.need(reading.id, "--id")
     if purpose.id and (shared := frame.find(purpose.id)) is not None:
         return shared
-    taken = {normalise(name) for name in (reading.label, *reading.covariate) if name}
+    taken = {normalise(name) for name in (reading.label, *reading.covariate, *reading.ordered) if name}
 
     def distinct(column: int) -> bool:
         texts = [text for text in frame.text(column) if text]
@@ -134,6 +186,7 @@ def name_column(frame: Frame, reading: Reading, purpose: Purpose) -> int | None:
         measured = name in purpose.markers or (
             (np.floor(values) < values).any() and not words.is_like(words.SAMPLE_ID, name or "id")
         )
+        measured |= name == NITRIC_OXIDE and bool(np.isfinite(values).any()) and not rises(frame, column)
         return (
             not measured
             and normalise(name) not in taken
@@ -154,36 +207,14 @@ def name_column(frame: Frame, reading: Reading, purpose: Purpose) -> int | None:
     )
 
 
-COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-def meeting(cohort: Cohort, condition: Condition, reading: Reading) -> Mask:
-    """A sample with no value meets no comparison."""
-    variable, (name, sign, value) = cohort.need(condition.column, "--where"), condition
-    if sign in COMPARISONS:
-        numbers, bound = variable.numbers(reading), plain_numbers([value])[0]
-        if numbers is None or np.isnan(bound):
-            raise DiagError(
-                f"--where {name}{sign}{value} compares numbers, and {name if numbers is None else value} is text"
-            )
-        met: Mask = COMPARISONS[sign](numbers, bound)
-        return met
-    equal = np.array([normalise(text) == normalise(value) for text in variable.text])
-    if not equal.any() and value:
-        raise DiagError(f"no sample has {name}={value} for --where; {suggestion(value, sorted(set(variable.text)))}")
-    return equal if sign == "=" else ~equal
-
-
 def keep_where(cohort: Cohort, reading: Reading) -> None:
-    """Values that one column may equal are alternatives; all other conditions must hold together."""
-    together: dict[object, list[Condition]] = {}
-    for condition in reading.conditions:
-        together.setdefault(condition.column if condition.operator == "=" else condition, []).append(condition)
+    together = alternatives_of(reading.conditions)
     kept = [
-        np.any([meeting(cohort, each, reading) for each in alternatives], axis=0) for alternatives in together.values()
+        np.any([meeting(cohort.need(each.column, "--where"), each, reading) for each in alternatives], axis=0)
+        for alternatives in together
     ]
     every = cohort.rows
-    for alternatives, met in zip(together.values(), kept, strict=True):
+    for alternatives, met in zip(together, kept, strict=True):
         name, sign, _ = alternatives[0]
         values = " or ".join(each.value for each in alternatives)
         cohort.leave_out(~met[np.searchsorted(every, cohort.rows)], f"outside --where {name}{sign}{values}")
@@ -202,15 +233,28 @@ def label_column(cohort: Cohort, reading: Reading, purpose: Purpose) -> str | No
     taken = {
         variable.name for name in (reading.subject, *reading.covariate) if name and (variable := cohort.find(name))
     }
-    taken |= {frame.names[each] for each in matched(reading.ignore, frame.names)}
-    taken |= {*purpose.markers, *reading.markers, *([] if cohort.id is None else [frame.names[cohort.id]])}
+    taken |= {own.names[each] for own in cohort.frames for each in matched(reading.ignore, own.names)}
+    taken |= {
+        *purpose.markers,
+        *reading.markers,
+        *reading.ordered,
+        *([] if cohort.id is None else [frame.names[cohort.id]]),
+    }
     taken |= {name for name in (reading.batch_column, reading.order_column, *reading.by) if name}
-    found = label_candidates(cohort.frames, reading, taken)
-    found = [each for each in found if not is_technical(each)]
+    taken |= set(filter(cohort.format.is_technical, cohort.frames[1].names)) if cohort.format else set()
+    unasked = purpose.label == "any" and not (reading.classes or reading.positive)
+    taken |= {name for own in cohort.describing for name in technical_names(own, any_type=unasked)}
+    found = label_candidates(cohort.describing, reading, taken)
     if purpose.classes:
         theirs = [each for each in found if {normalise(name) for name in purpose.classes} & set(levels(each.text))]
         found = theirs if theirs or purpose.label == "known" else found
     names = list(dict.fromkeys(variable.name for variable in found))
+    if unasked and len(names) != 1:
+        if names:
+            cohort.remarks.findings.append(
+                note(f"took no label: it could be any of {listing(names, 12)} (--label chooses)")
+            )
+        return None if names else label_of_controls(cohort, taken)
     if len(names) > 1 and purpose.label != "known":
         raise DiagError(f"the classes could be in any of {listing(names, 12)}; choose with --label")
     if not names and purpose.label in ("positive", "classes"):
@@ -221,12 +265,25 @@ def label_column(cohort: Cohort, reading: Reading, purpose: Purpose) -> str | No
     return names[0] if len(names) == 1 else None
 
 
-def is_technical(variable: Variable) -> bool:
-    """A batch, or a column that only tells QCs from samples."""
-    kinds = {level for level in levels(variable.text) if not words.is_quality_control(level)}
-    return words.is_like(words.BATCH, variable.name) or (
-        words.is_like(words.SAMPLE_TYPE, variable.name) and len(kinds) < 2
-    )
+def technical_names(frame: Frame, *, any_type: bool) -> Iterator[str]:
+    """Batches, run orders and sample types. Unless `any_type`, a type with two classes besides QCs may be a label."""
+    for index in words.suspects(frame.names):
+        name = frame.names[index]
+        if words.is_like(words.SAMPLE_TYPE, name):
+            classes = sum(not words.is_quality_control(level) for level in levels(frame.text(index)))
+            yield from [name] * (any_type or classes < 2)
+        elif words.is_like(words.BATCH, name) or words.is_like(words.ORDER, name):
+            yield name
+
+
+def label_of_controls(cohort: Cohort, taken: set[str]) -> str | None:
+    """A column that is named like a label and has QCs, though it lacks two classes."""
+    for frame in cohort.describing:
+        for index in np.flatnonzero((frame.kinds == TEXT).any(axis=0)).tolist():
+            each = Variable(frame, index)
+            if each.name not in taken and words.is_like(words.LABEL, each.name) and holds_controls(each):
+                return each.name
+    return None
 
 
 def check_unlabelled_is_upright(cohort: Cohort) -> None:

@@ -32,6 +32,7 @@ class Frame:
     headings: Sequence[str] = ()  # if turned, the name of each column of the grid
     aside: int = 0  # this many leading variables lie above the header, and are never markers
     keyed: frozenset[int] = frozenset()  # variables whose cells read "name: value"
+    cell_lines: Ints | None = None  # like the grid, if that was made from a long table: the line of each cell
 
     @property
     def noun(self) -> str:
@@ -71,6 +72,8 @@ class Frame:
 
     def place(self, sample: int, variable: int) -> str:
         name = shorten(self.names[variable])
+        if self.cell_lines is not None:
+            return f"line {self.cell_lines[self.samples[sample], self.variables[variable]]} ({name})"
         if self.turned:
             return f"line {self.grid.lines[self.variables[variable]]} ({name}), {self.where(sample)}"
         return f"{self.where(sample)}, column {name}"
@@ -166,6 +169,10 @@ def as_slice(index: Ints) -> Ints | slice:
 def holds_integers(frame: Frame, variable: int) -> bool:
     values = frame.plain(np.array([variable]))
     return bool((np.floor(values) == values).all())
+
+
+def rises(frame: Frame, variable: int) -> bool:
+    return bool((np.diff(frame.plain(np.array([variable]))[:, 0]) > 0).all())
 
 
 def is_counter(frame: Frame, variable: int) -> bool:

@@ -52,14 +52,16 @@ def find_table(grid: Grid, header_row: int | None) -> Headed:
         )
     names, used = grid.row(header), (grid.kinds[body] != EMPTY).any(axis=0)
     named = last_true(np.array([bool(name) for name in names]))
-    if (
-        (grid.widths[body] == grid.widths[header] + 1).all()
-        and used[grid.widths[header]]
-        and row_names(grid, body, names[0])
-    ):
+    if lacks_row_names_heading(grid, header, body):
         names, named = ["", *names[:-1]], named + 1  # R leaves the row names' column out of the header
     check_widths(grid, header, body, named)
     return Headed(grid, names, header, body, np.flatnonzero(used | np.array([bool(name) for name in names])))
+
+
+def lacks_row_names_heading(grid: Grid, header: int, body: Ints) -> bool:
+    width = grid.widths[header]
+    longer = (grid.widths[body] == width + 1).all() and (grid.kinds[body, width] != EMPTY).any()
+    return bool(longer) and row_names(grid, body, grid.row(header)[0])
 
 
 def row_names(grid: Grid, body: Ints, first_name: str) -> bool:

@@ -1,30 +1,34 @@
 """Which variables are markers, and the traps that real tables set."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from diagcli.core.arrays import Ints
+from diagcli.core.arrays import Ints, Mask
 from diagcli.errors import DiagError, counted, listing, suggestion
 from diagcli.findings import Exclusion, warning
 from diagcli.reading import words
 from diagcli.reading.cells import MISSING, SPELLED
-from diagcli.reading.frame import Frame, expand, holds_integers, is_counter, matches
+from diagcli.reading.cohort import NITRIC_OXIDE, Cohort, Purpose
+from diagcli.reading.frame import Frame, expand, holds_integers, is_counter, matches, rises
 from diagcli.reading.header import mostly_numbers
 from diagcli.reading.labels import coded_variables
 from diagcli.reading.orient import Remarks
+from diagcli.reading.values import bookkeeping
 from diagcli.settings.reading import Reading
 
 
-def choose_markers(frame: Frame, reading: Reading, roles: set[int], labels: Ints, remarks: Remarks) -> Ints:
+def choose_markers(cohort: Cohort, reading: Reading, roles: set[int], labels: Ints, purpose: Purpose) -> Ints:
     """`roles` are the variables that are already the label, the names, the subject or a covariate."""
+    frame, remarks = cohort.frames[0], cohort.remarks
     names = frame.names
-    free = np.arange(len(names)) >= frame.aside
+    free = np.ones(len(names), dtype=bool)
     free[list(roles)] = False
-    free[0] &= frame.turned or bool(names[0]) or not is_counter(frame, 0)
+    free[:1] &= frame.turned or not names or bool(names[0]) or not is_counter(frame, 0)
     for name, found in expand(reading.ignore, names).items():
-        if not found and not expand([name], frame.headings)[name]:
+        elsewhere = [*frame.headings, *(own for other in cohort.frames[1:] for own in other.names)]
+        if not found and not expand([name], elsewhere)[name]:
             raise DiagError(f"has no {frame.noun} {name} for --ignore; {suggestion(name, names)}")
         free[found] = False
     named = np.zeros(len(names), dtype=bool)
@@ -36,7 +40,29 @@ def choose_markers(frame: Frame, reading: Reading, roles: set[int], labels: Ints
             wanted[found] = True
             named[found] |= bool(matches(name, [names[found[0]]], globs=False))
         free &= wanted
-    numeric = mostly_numbers(frame.kinds)
+    named[[frame.need(name, "--levels") for name in reading.ordered]] = True
+    free[: frame.aside] &= named[: frame.aside] & (not frame.turned)
+    markers = np.flatnonzero(free) if cohort.format else measurements(frame, free, named, remarks)
+    if not len(markers):
+        raise DiagError(
+            f"has no numeric {frame.noun} left to use as a marker; check the separator, --markers and --ignore"
+        )
+    check_names(frame, markers)
+    if cohort.format:
+        return markers
+    if markers[0] == 0 and not named[0] and (doubt := like_sample_numbers(frame)):
+        remarks.findings.append(warning(f"{names[0]} {doubt}, and is used as a marker; give it as --id if it is one"))
+    for name in disguised_labels(frame, markers[~named[markers]], labels):
+        message = f"{name} is a code that determines the label; drop it with --ignore {name}, or keep it with --markers"
+        if purpose.label != "any":
+            raise DiagError(message)
+        remarks.findings.append(warning(message))
+    return markers
+
+
+def measurements(frame: Frame, free: Mask, named: Mask, remarks: Remarks) -> Ints:
+    """Of the `free` variables, those that the user `named`, and numbers that nothing shows to be anything else."""
+    names, numeric = frame.names, mostly_numbers(frame.kinds)
     explain_others(frame, np.flatnonzero(free & ~numeric & ~named), remarks)
     markers = np.flatnonzero(free & (numeric | named))
     unasked = [marker for marker in words.suspects(names) if free[marker] and numeric[marker] and not named[marker]]
@@ -57,25 +83,21 @@ def choose_markers(frame: Frame, reading: Reading, roles: set[int], labels: Ints
             )
         )
         markers = np.delete(markers, np.searchsorted(markers, covariates))
-    if not len(markers):
-        raise DiagError(
-            f"has no numeric {frame.noun} left to use as a marker; check the separator, --markers and --ignore"
-        )
-    check_names(frame, markers)
-    if markers[0] == 0 and not named[0] and numbers_samples(frame):
-        remarks.findings.append(
-            warning(
-                f"{names[0]} rises row by row, like a sample's number, and is used as a marker; give it as --id if "
-                "it is one"
-            )
-        )
-    check_for_disguised_label(frame, markers[~named[markers]], labels)
+    if others := bookkeeping(frame, markers[~named[markers]]):
+        told = listing(f"{names[marker]} ({what})" for marker, what in others.items())
+        remarks.findings.append(warning(f"left out {told}: no measurements by their values (--markers keeps one)"))
+        remarks.variables += [names[marker] for marker in others]
+        markers = np.delete(markers, np.searchsorted(markers, list(others)))
     return markers
 
 
-def numbers_samples(frame: Frame) -> bool:
-    rising = (np.diff(frame.plain(np.array([0]))[:, 0]) > 0).all()
-    return not frame.turned and len(frame.samples) > 3 and bool(rising) and holds_integers(frame, 0)
+def like_sample_numbers(frame: Frame) -> str:
+    """Why the first column might number the samples, if it might."""
+    if frame.turned or len(frame.samples) < 4 or not holds_integers(frame, 0):
+        return ""
+    if rises(frame, 0):
+        return "rises row by row, like a sample's number"
+    return "could be a sample's number" if frame.names[0] == NITRIC_OXIDE else ""
 
 
 def explain_others(frame: Frame, others: Ints, remarks: Remarks) -> None:
@@ -113,7 +135,7 @@ def check_names(frame: Frame, markers: Ints) -> None:
         raise DiagError(f"marker {name} is in both {place(first)} and {place(names.index(name, first + 1))}; {fix}")
 
 
-def check_for_disguised_label(frame: Frame, markers: Ints, labels: Ints) -> None:
+def disguised_labels(frame: Frame, markers: Ints, labels: Ints) -> Iterator[str]:
     labelled = labels >= 0
     if len(set(labels[labelled].tolist())) < 2:
         return
@@ -123,10 +145,7 @@ def check_for_disguised_label(frame: Frame, markers: Ints, labels: Ints) -> None
         known = ~np.isnan(values)
         pairs = set(zip(values[known].tolist(), labels[known].tolist(), strict=True))
         if 2 * known.sum() > len(known) and len(pairs) == len(dict(pairs)) and len(set(dict(pairs).values())) > 1:
-            name = frame.names[marker]
-            raise DiagError(
-                f"{name} is a code that determines the label; drop it with --ignore {name}, or keep it with --markers"
-            )
+            yield frame.names[marker]
 
 
 def model_markers(frame: Frame, wanted: Sequence[str]) -> Ints:

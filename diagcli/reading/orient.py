@@ -1,5 +1,6 @@
 """Which way round a table lies."""
 
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -15,11 +16,14 @@ from diagcli.reading.header import Headed, mostly_numbers
 from diagcli.reading.labels import coded_variables, text_candidates
 from diagcli.settings.reading import Orientation, Reading
 
+MOST_LONG_COLUMNS = 100
+
 
 @dataclass
 class Remarks:
     exclusions: list[Exclusion] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)  # numbers whose values show them to be no markers
 
 
 def annotations(names: Sequence[str]) -> list[str]:
@@ -104,6 +108,24 @@ def refuse_feature_table(table: Headed, reading: Reading) -> None:
             f"has the columns {listing(features, 3)}, so each row seems to be a marker; "
             "give --samples-in columns and choose the samples with --samples GLOB (or say --samples-in rows)"
         )
+
+
+def refuse_long_table(table: Headed, reading: Reading) -> None:
+    """Read as it stands, it would pool all its markers into one."""
+    if len(table.columns) > MOST_LONG_COLUMNS or reading.markers or reading.samples_in == "columns":
+        return
+    frame = upright(table)
+    numeric = mostly_numbers(frame.kinds)
+    named = list(enumerate(frame.names))
+    values = [name for column, name in named if numeric[column] and words.is_like(words.VALUE, name)]
+    samples = next((column for column, name in named if words.is_like(words.SAMPLE_ID, name)), 0)
+    for column, name in named if values and len(set(frame.text(samples))) < len(frame.samples) else ():
+        markers = set(frame.text(column))
+        if column != samples and not numeric[column] and words.is_like(words.MARKER_NAME, name) and len(markers) > 1:
+            raise DiagError(
+                f"has a row for each sample and {name} ({listing(sorted(markers), 3)}); say --long "
+                f"{shlex.quote(f'{name},{values[0]}')}, or --markers {shlex.quote(values[0])} if that is one marker"
+            )
 
 
 def by_label(table: Headed, label: str | None) -> Orientation | None:

@@ -14,7 +14,7 @@ from diagcli.settings.reading import Reading
 def read_with_guide(given: Input, guide: Input, reading: Reading, metadata: Input | None = None) -> Dataset:
     """The label may be in either. Of the reading options, only those that name it and the samples reach the guide."""
     main = read_table(given, reading, Purpose("offered"), metadata)
-    for_guide = Reading(decimal=reading.decimal, missing=reading.missing)
+    for_guide = Reading(decimal=reading.decimal, missing=reading.missing, encoding=reading.encoding)
     if main.classes:
         purpose = Purpose(
             "known", classes=main.classes, label_column=main.label_column, samples=main.samples, id=reading.id

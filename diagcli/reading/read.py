@@ -1,5 +1,7 @@
 """The one reader: from a file, in any of the ways that users save one, to a Dataset."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +10,18 @@ from diagcli.core.arrays import Ints, Mask
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import DiagError
 from diagcli.reading import words
-from diagcli.reading.cell_codes import apply_codes, codes_of, refuse_unnamed_codes, stated_limits, with_worded_codes
-from diagcli.reading.cells import ABOVE, EMPTY, TEXT
+from diagcli.reading.cell_codes import (
+    apply_codes,
+    codes_of,
+    footnotes,
+    late_cycles,
+    refuse_unnamed_codes,
+    stated_limits,
+    to_remember,
+    with_codes,
+    with_worded_codes,
+)
+from diagcli.reading.cells import ABOVE, EMPTY, NUMBER, TEXT
 from diagcli.reading.cohort import (
     Cohort,
     Purpose,
@@ -20,11 +32,14 @@ from diagcli.reading.cohort import (
     label_column,
 )
 from diagcli.reading.controls import Controls, set_controls_aside
-from diagcli.reading.frame import upright
+from diagcli.reading.export import Export
+from diagcli.reading.formats import recognise
+from diagcli.reading.frame import Frame, upright
 from diagcli.reading.grid import Grid
 from diagcli.reading.header import Headed, find_table, mostly_numbers
 from diagcli.reading.markers import choose_markers, model_markers
-from diagcli.reading.text import read_grid
+from diagcli.reading.text import Opened, opened
+from diagcli.reading.values import looks_logged, wild_cells
 from diagcli.reading.variables import assign_roles, check_variables, names_with_roles, other_names, read_variables
 from diagcli.settings.reading import NONE, Reading
 from diagcli.source import Source, blaming
@@ -43,21 +58,55 @@ class InMemory:
 Input = Source | InMemory
 
 
-def headed(given: Input, reading: Reading) -> Headed:
-    grid, header_row = (
-        (given.grid, 1) if isinstance(given, InMemory) else (read_grid(given, reading.sheet), reading.header_row)
-    )
-    return find_table(with_worded_codes(grid, codes_of(reading)), header_row)
+@contextmanager
+def reading_from(given: Input, reading: Reading) -> Iterator[Opened]:
+    """Whatever goes wrong names the file and, since the wrong sheet is a likely cause, a workbook's other sheets."""
+    with blaming(given.name):
+        file = Opened(given.grid) if isinstance(given, InMemory) else opened(given, reading.sheet, reading.encoding)
+        try:
+            yield file._replace(grid=with_worded_codes(file.grid, codes_of(reading)))
+        except DiagError as error:
+            if file.workbook is None or error.status != DiagError.status:
+                raise
+            raise DiagError(f"{error}{file.workbook.other_sheets}") from error
+
+
+def headed(given: Input, file: Opened, reading: Reading) -> Headed:
+    first = isinstance(given, InMemory) or file.is_records
+    return find_table(file.grid, int(file.grid.lines[0]) if first else reading.header_row)
+
+
+def side_table(given: Input, reading: Reading) -> Frame:
+    """A sample sheet or the like, which is taken as it stands."""
+    with reading_from(given, reading) as file:
+        return upright(headed(given, file, reading))
 
 
 def read_table(given: Input, reading: Reading, purpose: Purpose, metadata: Input | None = None) -> Dataset:
-    sheet = None
-    if metadata is not None:
-        with blaming(metadata.name):
-            sheet = upright(headed(metadata, Reading(sheet=reading.metadata_sheet)))
-    with blaming(given.name):
-        data = understand(Cohort(headed(given, reading), sheet, reading, purpose), reading, purpose)
-    return replace(data, source=given.name, sha256=given.sha256)
+    for_sheet = Reading(sheet=reading.metadata_sheet, encoding=reading.encoding)
+    sheet = side_table(metadata, for_sheet) if metadata else None
+    with reading_from(given, reading) as file:
+        export = recognise(file, reading)
+        if export is None and reading.long:
+            from diagcli.reading.long import ANY_LONG_TABLE, pivot
+
+            export = pivot(headed(given, file, reading), ANY_LONG_TABLE, reading)
+        if export is None:
+            reading = replace(reading, samples_in="rows") if file.is_records else reading
+            data = understand(Cohort(headed(given, file, reading), sheet, reading, purpose), reading, purpose)
+        else:
+            data = understand_export(export, sheet, purpose)
+    findings = (*(file.workbook.findings if file.workbook else ()), *data.findings)
+    return replace(data, source=given.name, sha256=given.sha256, findings=findings)
+
+
+def understand_export(export: Export, sheet: Frame | None, purpose: Purpose) -> Dataset:
+    format, frame = export.format, export.frame
+    reading = replace(with_codes(export.reading, format.codes), logged=export.reading.logged or format.logged)
+    export = replace(export, frame=replace(frame, grid=with_worded_codes(frame.grid, codes_of(reading))))
+    purpose = replace(purpose, needs_controls=True)  # its standards and blanks are no patients
+    data = understand(Cohort(export, sheet, reading, purpose), reading, purpose)
+    return replace(data, format=format.name, readable_names=export.readable)
 
 
 def understand(cohort: Cohort, reading: Reading, purpose: Purpose) -> Dataset:
@@ -78,8 +127,8 @@ def understand(cohort: Cohort, reading: Reading, purpose: Purpose) -> Dataset:
     if purpose.markers:
         markers = model_markers(cohort.frames[0], purpose.markers)
     else:
-        markers = own_markers(cohort, label, classes, roles, reading)
-    leave_out_unmeasured(cohort, markers, codes(cohort, label, classes) == UNLABELLED, purpose)
+        markers = own_markers(cohort, label, classes, roles, reading, purpose)
+    leave_out_unmeasured(cohort, markers, codes(cohort, label, classes) == UNLABELLED, reading, purpose)
     check_sample_names(cohort)
     every = measure(cohort, controls, markers, roles, label, reading, purpose)
     count, qcs = len(cohort.names), len(controls.qcs)
@@ -87,8 +136,12 @@ def understand(cohort: Cohort, reading: Reading, purpose: Purpose) -> Dataset:
     check_variables(cohort, roles, dict(data.variables), purpose)
     if not purpose.markers and NONE not in (code.casefold() for code in reading.missing):
         refuse_unnamed_codes(data.values, data.markers)  # in new samples, the model's range check catches them
+    if purpose.label not in ("any", "none", "known") and not purpose.markers:
+        cohort.remarks.findings += wild_cells(data.values, data.samples, data.markers)
+    logged = reading.logged or ("unknown" if not purpose.markers and looks_logged(data.values) else NONE)
     return replace(
         data,
+        logged=None if logged == NONE else logged,
         labels=codes(cohort, label, classes),
         classes=classes,
         label_column=label,
@@ -118,7 +171,12 @@ def measure(
     names = purpose.markers or tuple(table.names[marker] for marker in markers.tolist())
     values = table.numbers(markers, reading.decimal, strict_rows=len(cohort.rows))
     bounds = stated_limits(table, markers, values, reading.decimal)
+    cohort.remarks.findings += footnotes(table, markers) + late_cycles(values, table, markers, names, codes_of(reading))
     apply_codes(values, table, markers, codes_of(reading))
+    if (
+        cohort.format and not (table.kinds == NUMBER).any(axis=1).all()
+    ):  # an empty run has failed; it is not low in everything
+        values[(table.kinds[:, table.aside :] == EMPTY).all(axis=1)] = np.nan
     taken = {label, None if cohort.id is None else table.names[cohort.id], *names}
     kept = [
         *names_with_roles(roles),
@@ -135,22 +193,24 @@ def measure(
         variables=read_variables(frames, list(dict.fromkeys(kept)), reading),
         roles=roles,
         named=cohort.named and not cohort.counted,
-        cell_codes=codes_of(reading),
+        cell_codes=to_remember(reading),
     )
 
 
-def own_markers(cohort: Cohort, label: str | None, classes: tuple[str, ...], roles: Roles, reading: Reading) -> Ints:
+def own_markers(
+    cohort: Cohort, label: str | None, classes: tuple[str, ...], roles: Roles, reading: Reading, purpose: Purpose
+) -> Ints:
     frame = cohort.frames[0]
     filters = (each.column for each in reading.conditions if each.operator in ("=", "!="))
     named = (label, *names_with_roles(roles), *filters)
     taken = {role for role in (cohort.id, *(frame.find(name) for name in named if name)) if role is not None}
-    return choose_markers(frame, reading, taken, codes(cohort, label, classes), cohort.remarks)
+    return choose_markers(cohort, reading, taken, codes(cohort, label, classes), purpose)
 
 
 def leaves_markers_out(cohort: Cohort, data: Dataset, label: str | None) -> bool:
     frame = cohort.frames[0]
     used = {*data.markers, *data.variables, label}
-    numeric = np.flatnonzero(mostly_numbers(frame.kinds)).tolist()
+    numeric = [index for index in np.flatnonzero(mostly_numbers(frame.kinds)).tolist() if index >= frame.aside]
     return any(frame.names[index] not in used and index != cohort.id for index in numeric)
 
 
@@ -171,10 +231,12 @@ def leave_out_remarks(cohort: Cohort, label: str | None, classes: tuple[str, ...
     cohort.leave_out(summaries, "named like a summary", warn=True)
 
 
-def leave_out_unmeasured(cohort: Cohort, markers: Ints, unlabelled: Mask, purpose: Purpose) -> None:
+def leave_out_unmeasured(cohort: Cohort, markers: Ints, unlabelled: Mask, reading: Reading, purpose: Purpose) -> None:
     """A row of units or notes; and, where a model is to learn from it, a sample whose every cell is missing."""
     kinds = cohort.frames[0].kinds[:, markers]
     unmeasured, worded = ~(kinds <= ABOVE).any(axis=1), (kinds == TEXT).any(axis=1)
+    if not cohort.format and "empty" in map(str.casefold, (*reading.below_limit, *reading.above_limit)):
+        unmeasured &= unlabelled | ~(kinds == EMPTY).any(axis=1)
     if purpose.markers:
         unmeasured &= worded & [name.casefold() in ("unit", "units") for name in cohort.names]
     else:
@@ -190,5 +252,6 @@ def check_sample_names(cohort: Cohort) -> None:
         if seen.setdefault(name, row) != row:
             raise DiagError(
                 f"sample {name} is in both {frame.where(seen[name])} and {frame.where(row)}; rename one, choose other "
-                "names with --id or, if these are replicates, give this column as --subject"
+                "names with --id or, if these are replicates, give this column as --subject (if each row is one "
+                "marker's value, say --long MARKER_COL,VALUE_COL)"
             )

@@ -1,6 +1,7 @@
 """Joining a table with its sample sheet. A wrong join scrambles the labels, so a doubtful one is refused."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from diagcli.core.arrays import Ints
 from diagcli.errors import DiagError, listing
 from diagcli.reading import words
+from diagcli.reading.cells import EMPTY
 from diagcli.reading.frame import Frame, is_counter, upright
+from diagcli.reading.grid import Grid
 from diagcli.reading.header import Headed, mostly_numbers
 from diagcli.settings.reading import Orientation, Reading
 
@@ -80,6 +83,20 @@ def sheet_key(sheet: Frame, table: Headed, reading: Reading) -> tuple[int, Orien
         )
     assert key.column is not None
     return key.column, "columns" if own.column is None else "rows", own.column
+
+
+def with_empty_row(sheet: Frame) -> Frame:
+    """As its last, for the samples that `align` does not find."""
+    grid = sheet.grid
+    below = ((0, 1), (0, 0))
+    numbers, kinds = (
+        np.pad(grid.numbers, below, constant_values=np.nan),
+        np.pad(grid.kinds, below, constant_values=EMPTY),
+    )
+    longer = Grid(
+        np.append(grid.lines, 0), np.append(grid.widths, 0), [*grid.texts, ""], numbers, kinds, grid.delimiter
+    )
+    return replace(sheet, grid=longer, samples=np.append(sheet.samples, len(grid.texts)))
 
 
 def align(sheet: Frame, key: int, names: Sequence[str]) -> Ints:

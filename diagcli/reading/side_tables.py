@@ -8,11 +8,10 @@ from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import DiagError, counted, listing
 from diagcli.findings import Exclusion, warning
 from diagcli.model.saved import Model
-from diagcli.reading.cell_codes import codes_of
+from diagcli.reading.cell_codes import with_codes
 from diagcli.reading.cells import NO_LABEL
 from diagcli.reading.cohort import Label, Purpose, class_code
-from diagcli.reading.frame import upright
-from diagcli.reading.read import Input, headed, read_table
+from diagcli.reading.read import Input, read_table, side_table
 from diagcli.reading.words import normalise
 from diagcli.settings.reading import Reading
 from diagcli.source import blaming
@@ -22,11 +21,6 @@ from diagcli.validation.splits import GivenSplits
 def for_models(reading: Reading, models: list[Model], label: Label) -> tuple[Reading, Purpose]:
     """A model remembers its covariates, and what codes such as -999 mean."""
     first = models[0]
-    asked = {code.casefold() for codes in codes_of(reading) for code in codes}
-    missing, below, above = (
-        (*own, *(code for code in remembered if code.casefold() not in asked))
-        for own, remembered in zip(codes_of(reading), first.cell_codes, strict=True)
-    )
     covariates = tuple(each.name for each in first.covariates)
     steps = [step for model in models for step in model.pipeline.steps]
     purpose = Purpose(
@@ -35,7 +29,7 @@ def for_models(reading: Reading, models: list[Model], label: Label) -> tuple[Rea
         variables=tuple(dict.fromkeys(name for step in steps for name in step.variables())),
         needs_controls=any(not step.learns_from_samples for step in steps),
     )
-    return replace(reading, missing=missing, below_limit=below, above_limit=above, covariate=covariates), purpose
+    return replace(with_codes(reading, first.cell_codes), covariate=covariates), purpose
 
 
 def read_new_samples(given: Input, reading: Reading, models: list[Model], metadata: Input | None = None) -> Dataset:
@@ -94,7 +88,7 @@ def read_cohort(
 
 def read_splits(given: Input) -> GivenSplits:
     with blaming(given.name):
-        frame = upright(headed(given, Reading()))
+        frame = side_table(given, Reading())
         key = frame.find("sample") or 0
         samples = frame.text(key)
         if len(set(samples)) < len(samples) or len(set(frame.names)) < len(frame.names):

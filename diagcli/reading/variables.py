@@ -20,7 +20,7 @@ SMALLEST_BATCH = 3  # on average; `run` may well number the samples
 
 
 def named_like(cohort: Cohort, pattern: words.Pattern, taken: Collection[str | None]) -> list[str]:
-    names = (frame.names[index] for frame in cohort.frames for index in words.suspects(frame.names))
+    names = (frame.names[index] for frame in cohort.describing for index in words.suspects(frame.names))
     found = [name for name in dict.fromkeys(names) if name not in taken and words.is_like(pattern, name)]
     return [name for name in found if sum(frame.names.count(name) > 1 for frame in cohort.frames) == 0]
 
@@ -66,11 +66,11 @@ def names_with_roles(roles: Roles) -> list[str]:
 
 def other_names(cohort: Cohort, taken: Collection[str | None]) -> list[str]:
     """Text, numbers that are named like something known about a sample, and all of a sample sheet."""
-    names = []
-    for number, frame in enumerate(cohort.frames):
+    names = list(cohort.remarks.variables)
+    for frame in cohort.describing:
         free = np.flatnonzero([name not in taken for name in frame.names])
         kinds = frame.kinds[:, free]
-        kept = ~mostly_numbers(kinds) | (free < frame.aside) | (number > 0)
+        kept = ~mostly_numbers(kinds) | (free < frame.aside) | (frame is not cohort.frames[0])
         for place in words.suspects([frame.names[index] for index in free.tolist()]):
             kept[place] |= words.is_like(words.COVARIATE, frame.names[free[place]])
         names += [frame.names[index] for index in free[kept & (kinds < MISSING).any(axis=0)].tolist()[:MOST_KEPT]]

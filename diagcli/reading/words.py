@@ -3,17 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 Pattern = re.Pattern[str]
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.I)
+    """For `spaced` names, which are in lower case."""
+    return re.compile(pattern)
 
 
 def spaced(name: str) -> str:
     """Lower-case words, so that SampleID, sample_id and 'Sample ID' read alike."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
+    return spaced_lines(name.replace("\n", " ")).strip()
+
+
+def spaced_lines(text: str) -> str:
+    return re.sub(r"(?:[^\w\n]|_)+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).casefold()
 
 
 _PERSON = r"(subject|patient|participant|donor|individual|person|animal|mouse|rat)s?"
@@ -33,7 +39,9 @@ COUNTER = _words(
     r"|x|\d|idx|index|no|nr|(s|sr|sl|serial) no|unnamed \d+|row( ?(names?|no|nr|number))?|((run|injection) )?order"
 )
 _REGISTER = r"mrn|seqn|eid|usubjid|accession|bar ?code|tube|vial|"
-_REGISTER += r"(s|sr|sl|serial|pat|lab|study|record|tube|accession) ?(no|nr|number)"
+_REGISTER += (
+    r"(s|sr|sl|serial|pat|lab|study|record|tube|accession|hospital|chart|nhs|medical record) ?(no|nr|num|number)"
+)
 ID = _words(rf"{SAMPLE_ID.pattern}|names?|no|nr|code|idx|index|row ?names?|unnamed 0|x|.* id|{_REGISTER}|")
 LABEL = _words(
     r"(sample |disease )?(class|label|group|diagnosis|dx|outcome|status|condition|disease|case|target|y)(es|s)?"
@@ -43,8 +51,13 @@ SUMMARY = _words(r"(grand |sub)?(totals?|sum|mean|average|median|st ?dev)")
 SUMMARY_OR_NAME = _words(r"sd|sem|min|max")
 UNIT = re.compile(r"[(\[]?([fpn\u00b5\u03bcumk]?(M|mol|g|U|IU)(/[\u00b5\u03bcumdk]?[lLg])?|%|a\.?u\.?)[)\]]?")
 SAMPLE_TYPE = _words(r"((sample|file|injection) ?)?type")
+_HANDLING = (
+    r"dob|birth ?(day|date|year)|(date|day|year|time) of .*|date .*|collected|drawn|received|enrolled|"
+    r"(storage|processing|freezer|collection|draw|sampling|acquisition|measurement) (time|day|duration)( .*)?|"
+    r"freeze thaws?( cycles?)?|qc (deviation|warning|flag|status)( .*)?"
+)
 COVARIATE = _words(
-    rf"{SAMPLE_ID.pattern}|{_REGISTER}|{SUBJECT.pattern}|{BATCH.pattern}|{ORDER.pattern}|.* id|"
+    rf"{SAMPLE_ID.pattern}|{_REGISTER}|{SUBJECT.pattern}|{BATCH.pattern}|{ORDER.pattern}|{_HANDLING}|.* id|"
     r"idx|index|nr|number|unnamed \d+|row( ?names?)?|col|column|"
     r"age( (at .*|in .*|y|yrs?|years?|w|wks?|weeks?|months?|days?|group))?|sex|gender|(fe)?male|bmi( kg m.?)?|"
     r"(body )?(weight|height)( (kg|g|cm|m))?|smok(er|ing)( status)?|alcohol|education|race|ethnicity|"
@@ -56,7 +69,19 @@ COVARIATE = _words(
 ANNOTATION = _words(
     r"(row |average |precursor )?(m z|mz|mass to charge)( ?(med|min|max|mean|range.*))?|"
     r"(row |average )?(retention (time|index)|rt(med|min|max))( ?(min|s|sec))?|average rt.*|npeaks|chemical shift|"
-    r"(molecular|monoisotopic|exact|neutral) (weight|mass)"
+    r"(molecular|monoisotopic|exact|neutral) (weight|mass)|pepmass|adduct( ion)?s?|smiles|in ?ch ?i( ?key)?|"
+    r"(chemical|molecular) formula"
+)
+# The headings of a long table.
+MARKER_NAME = _words(
+    r"(analyte|assay|(bio)?marker|metabolite|compound|protein|gene|peptide|molecule|lipid|target|test|parameter|"
+    r"variable|feature)( (name|id))?"
+)
+VALUE = _words(
+    r"(value|result|concentration|conc|abundance|intensity|area|expression|quantity|measurement|npx|c[tq])s?"
+)
+CYCLES = re.compile(
+    r"(?<![^\W_])(C[tq]|CQ)(?![^\W_])|^(?i:c[tq])$|[ _.(](?i:c[tq])\)?$|^(?i:c[tq])[ _.](?i:mean|value)"
 )
 FIT_ERROR = re.compile(r".*(%\s?SD|\.SD|CRLB)")
 _QUALITY = _words(
@@ -75,17 +100,24 @@ _NEUTRAL = (
 _CONTROL = _words(rf"(({_NEUTRAL}) )*({_HEALTHY})( ({_HEALTHY}|{_NEUTRAL}))*")
 _NEGATED = _words(r"(no|non|not) (.+)")
 _OUTCOME = _words(r"respon\w+|surviv\w+|remission|recover\w+|cured?|p ?cr")  # its absence is no health
-# Trying those on thousands of gene names would cost more than ranking them. Each of their words has one of these.
-_SUSPECT = re.compile(
-    r"id|ind|nr|num|nam|row|col|age|sex|gender|male|bmi|eight|smok|alcohol|educ|race|ethn|order|batch|plate|well|run|"
-    r"inj|visit|replic|site|cent|cohort|fold|year|date|time|sample|dilut|subj|pat|partic|donor|person|animal|mouse|rat|"
-    r"spec|case|file|m.?z|mass|retent|rt|peaks|shift|sd|crlb|mrn|seqn|access|code|tube|vial|no$|chip|slide|lot|hosp|type"
-)
 
 
 def suspects(names: Sequence[str]) -> list[int]:
-    """The places of the names that may be a subject, a covariate, an annotation or an error of a fit."""
-    return [place for place, found in enumerate(map(_SUSPECT.search, map(str.lower, names))) if found]
+    """The places of the names that may be a sample's name or variable, an annotation or an error of a fit."""
+    return list(_suspects(tuple(names)))
+
+
+@lru_cache(maxsize=8)
+def _suspects(names: tuple[str, ...]) -> tuple[int, ...]:
+    """Thousands of genes or peaks are few names once their numbers are all 0, and no pattern minds which number."""
+    shapes = re.sub(r"\d+", "0", "\0".join(names)).replace("\n", " ").split("\0")
+    distinct = list(set(shapes))
+    forms = dict(zip(distinct, map(str.strip, spaced_lines("\n".join(distinct)).split("\n")), strict=True))
+    like = {
+        form for pattern in (COVARIATE, ANNOTATION, SAMPLE_TYPE) for form in filter(pattern.fullmatch, forms.values())
+    }
+    found = {shape for shape, form in forms.items() if form in like} | set(filter(FIT_ERROR.fullmatch, distinct))
+    return tuple(place for place, shape in enumerate(shapes[: len(names)]) if shape in found)
 
 
 def is_like(pattern: re.Pattern[str], name: str) -> bool:

@@ -32,7 +32,7 @@ def score_plot(report: Report, file: str, x: tuple[str, str], y: tuple[str, str]
 
 def largest_weights(table: Table, title: str) -> Drawing:
     top = take(table, np.argsort(-np.abs(numbers(table, "weight")), kind="stable")[:MOST_WEIGHTS])
-    figure, (axes,) = style.rows_figure(list(top["marker"]))
+    figure, (axes,) = style.rows_figure(list(top.get("name", top["marker"])))
     weights = numbers(top, "weight")
     axes.barh(range(len(weights)), weights, color=[style.colour(int(weight > 0)) for weight in weights])
     axes.axvline(0, color="black", linewidth=0.7)

@@ -25,7 +25,7 @@ def leaders(report: Report, most: int, measure: str) -> Table:
 
 def with_intervals(report: Report, measure: str, chance: float) -> Drawing:
     top = leaders(report, MOST_ROWS, measure)
-    figure, (axes,) = style.rows_figure(list(top["marker"]))
+    figure, (axes,) = style.rows_figure([report.name_of(marker) for marker in top["marker"]])
     style.intervals(axes, top, measure, chance)
     axes.set_xlabel(measure.upper())
     return Drawing(
@@ -44,7 +44,7 @@ def values_by_class(report: Report, measure: str) -> Drawing:
         style.by_class(axes, where(report.table("top_values"), marker=marker), "value", data.classes, 9)
         for name in (name for name in top if name.startswith("cutoff")):
             axes.axhline(top[name][row], color=style.GREY, linestyle="--", linewidth=1)
-        axes.set_title(style.name(marker, 84 // columns, 3), fontsize=8)
+        axes.set_title(style.name(report.name_of(marker), 84 // columns, 3), fontsize=8)
         axes.tick_params(labelsize=7)
     return Drawing(
         "values", "The best markers' values in each class, with quartiles. Dashed lines are cut-offs.", figure
@@ -70,7 +70,10 @@ def roc_rank(report: Report) -> Iterator[Drawing]:
             markeredgecolor="white",
             zorder=3,
         )
-    labels = (f"{style.name(marker, 28)} ({auc:.2f})" for marker, auc in zip(top["marker"], top["auc"], strict=True))
+    labels = (
+        f"{style.name(report.name_of(marker), 28)} ({auc:.2f})"
+        for marker, auc in zip(top["marker"], top["auc"], strict=True)
+    )
     style.legend(figure, handles, labels, beside=True)
     yield Drawing(
         "roc_curves",
@@ -134,9 +137,9 @@ def surface(report: Report, marker: str, number: int) -> Drawing:
     flat.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=1)
     flat.set(xlabel="1 \u2212 specificity", ylabel="Sensitivity", aspect=1)
     style.legend(figure, handles, labels)
-    figure.suptitle(f"{style.name(marker, 70, 1)}: VUS {row['vus'][0]:.2f}", fontsize=9)
+    figure.suptitle(f"{style.name(report.name_of(marker), 70, 1)}: VUS {row['vus'][0]:.2f}", fontsize=9)
     return Drawing(
         f"surface_{number}",
-        f"The ROC surface of {marker}, and its edges: the ROC curves of the three pairs of classes.",
+        f"The ROC surface of {report.name_of(marker)}, and its edges: the ROC curves of the three pairs of classes.",
         figure,
     )

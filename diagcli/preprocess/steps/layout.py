@@ -1,4 +1,4 @@
-"""Which markers a table's columns become: derived sums and ratios, ranges and bins. Nothing here is learned."""
+"""Which markers a table's columns become: derived sums and ratios, ranges and bins."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -20,17 +20,29 @@ class Formula(NamedTuple):
     operands: Names
 
 
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """A positive value over zero is above any limit."""
+    return np.where((denominator == 0) & (numerator > 0), np.inf, safe_divide(numerator, denominator))
+
+
 @dataclass(frozen=True)
 class Layout(Step):
     inputs: Names
     markers: Names  # each is an input or has a formula
     formulas: Mapping[str, Formula]  # a sum or a ratio may use those before it
     description: str = ""
+    ceiling: Floats | None = None  # folds x 1 x markers: each one's largest value, which stands for a ratio to zero
 
     @classmethod
     def fit(cls, training: Measurements, settings: Preprocessing) -> "Layout | None":
         asked = settings.derive or settings.keep_range or settings.drop_range or settings.bin
-        return plan_layout(settings, training.markers) if asked else None
+        layout = plan_layout(settings, training.markers) if asked else None
+        if layout is None or not layout.of_kind("ratio").any():
+            return layout
+        values = layout.compute(training.values)
+        return replace(
+            layout, ceiling=np.fmax.reduce(np.where(np.isinf(values), np.nan, values), axis=-2, keepdims=True)
+        )
 
     @cached_property
     def _plan(self) -> tuple[list[list[int]], Ints]:
@@ -48,7 +60,7 @@ class Layout(Step):
         columns[: len(self.inputs)] = np.moveaxis(values, -1, 0)
         for number, (formula, used) in enumerate(zip(self.formulas.values(), operands, strict=True)):
             parts = columns[used]
-            made = safe_divide(parts[0], parts[1]) if formula.kind == "ratio" else parts.sum(axis=0)
+            made = ratio(parts[0], parts[1]) if formula.kind == "ratio" else parts.sum(axis=0)
             columns[len(self.inputs) + number] = made
         return np.ascontiguousarray(np.moveaxis(columns[markers], 0, -1))
 
@@ -61,9 +73,14 @@ class Layout(Step):
         if beyond is not None:  # a formula of values beyond a limit is not itself beyond one
             beyond = np.where(self.of_kind("sum", "ratio", "bin"), 0, self.compute(1.0 * beyond)).astype(np.int8)
         values = self.compute(rows.values)
+        unbounded = np.isinf(values) & self.of_kind("sum", "ratio") if self.of_kind("ratio").any() else None
+        if unbounded is not None and unbounded.any():
+            np.copyto(values, np.nan if self.ceiling is None else self.ceiling, where=unbounded)
+            if rows.purpose == "ranking":
+                beyond = np.where(unbounded, 1, 0 if beyond is None else beyond).astype(np.int8)
         complete = rows.complete and not self.of_kind("ratio").any()
         derived = {name: formula.kind for name, formula in self.formulas.items() if formula.kind != "bin"}
-        return replace(
+        made = replace(
             rows,
             markers=self.markers,
             values=values,
@@ -73,6 +90,7 @@ class Layout(Step):
             beyond=beyond,
             complete=complete,
         )
+        return made.doubting(unbounded) if unbounded is not None and self.ceiling is None else made
 
     def of_kind(self, *kinds: str) -> Mask:
         """Which markers have a formula of one of these kinds."""
@@ -93,7 +111,8 @@ class Layout(Step):
                 (inputs if operand in columns else formulas).add(operand)
         kept = {name: formula for name, formula in self.formulas.items() if name in formulas}
         needed = tuple(name for name in self.inputs if name in inputs)
-        return Layout(needed, wanted, kept) if kept else None, needed
+        ceiling = None if self.ceiling is None else self.ceiling[..., [self.markers.index(name) for name in wanted]]
+        return Layout(needed, wanted, kept, ceiling=ceiling) if kept else None, needed
 
 
 @lru_cache(maxsize=4)
