@@ -16,7 +16,7 @@ from diagcli.reading.conditions import alternatives_of, meeting
 from diagcli.reading.export import Export, Format
 from diagcli.reading.frame import Frame, is_counter, matched, rises, upright
 from diagcli.reading.header import Headed, mostly_numbers
-from diagcli.reading.labels import Variable, class_names, holds_controls, label_candidates, levels, spellings
+from diagcli.reading.labels import Variable, class_names, label_candidates, levels, spellings
 from diagcli.reading.levels import with_levels
 from diagcli.reading.orient import Remarks, chosen_samples, orientation, refuse_long_table, sample_columns
 from diagcli.reading.sheet import align, sheet_key, with_empty_row
@@ -116,6 +116,8 @@ class Cohort:
         self.frames = [export.frame, variables]
         if sheet is None:
             return np.arange(0)
+        if names is None:
+            raise DiagError("has no sample names to join the --metadata sheet by; add a column `sample`")
         aliases = {f"sample name{' ' * number}": each for number, each in enumerate([names, *export.aliases]) if each}
         offered = export.table_of({**aliases, **export.variables})
         key, _, column = sheet_key(sheet, offered, replace(reading, samples_in="rows"))
@@ -254,7 +256,7 @@ def label_column(cohort: Cohort, reading: Reading, purpose: Purpose) -> str | No
             cohort.remarks.findings.append(
                 note(f"took no label: it could be any of {listing(names, 12)} (--label chooses)")
             )
-        return None if names else label_of_controls(cohort, taken)
+        return None
     if len(names) > 1 and purpose.label != "known":
         raise DiagError(f"the classes could be in any of {listing(names, 12)}; choose with --label")
     if not names and purpose.label in ("positive", "classes"):
@@ -274,16 +276,6 @@ def technical_names(frame: Frame, *, any_type: bool) -> Iterator[str]:
             yield from [name] * (any_type or classes < 2)
         elif words.is_like(words.BATCH, name) or words.is_like(words.ORDER, name):
             yield name
-
-
-def label_of_controls(cohort: Cohort, taken: set[str]) -> str | None:
-    """A column that is named like a label and has QCs, though it lacks two classes."""
-    for frame in cohort.describing:
-        for index in np.flatnonzero((frame.kinds == TEXT).any(axis=0)).tolist():
-            each = Variable(frame, index)
-            if each.name not in taken and words.is_like(words.LABEL, each.name) and holds_controls(each):
-                return each.name
-    return None
 
 
 def check_unlabelled_is_upright(cohort: Cohort) -> None:

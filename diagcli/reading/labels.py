@@ -85,10 +85,6 @@ def coded_variables(frame: Frame, variables: np.ndarray, repeats: int) -> list[i
     return coded
 
 
-def holds_controls(variable: Variable) -> bool:
-    return any(map(words.is_quality_control, set(variable.text)))
-
-
 def binary_outcome(variable: Variable) -> bool:
     return set(levels(variable.text)) == {"0", "1"} and not words.is_like(words.COVARIATE, variable.name)
 

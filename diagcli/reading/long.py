@@ -115,7 +115,8 @@ def pivot(
             raise DiagError(f"{frame.where(int((found == texts.index('')).argmax()))} names no {noun}; fill it in")
     limits.at_most(len(names) * len(markers), limits.CELLS // 5, "cells", "check --long and --id, or split the table")
     source = np.full((len(names), len(markers)), -1)
-    source[rows[::-1], places[::-1]] = np.arange(len(rows))[::-1]
+    filled, earliest = np.unique(rows * len(markers) + places, return_index=True)
+    source.flat[filled] = earliest
     cells, first = np.array([*frame.text(value), layout.absent], dtype=object), source[rows, places]
     if (twice := cells[first] != cells[:-1] if layout.repeats else first != np.arange(len(rows))).any():
         row = int(twice.argmax())

@@ -104,7 +104,9 @@ def understand_export(export: Export, sheet: Frame | None, purpose: Purpose) -> 
     format, frame = export.format, export.frame
     reading = replace(with_codes(export.reading, format.codes), logged=export.reading.logged or format.logged)
     export = replace(export, frame=replace(frame, grid=with_worded_codes(frame.grid, codes_of(reading))))
-    purpose = replace(purpose, needs_controls=True)  # its standards and blanks are no patients
+    purpose = replace(
+        purpose, needs_controls=purpose.needs_controls or bool(purpose.markers)
+    )  # its standards and blanks are no patients
     data = understand(Cohort(export, sheet, reading, purpose), reading, purpose)
     return replace(data, format=format.name, readable_names=export.readable)
 

@@ -37,12 +37,13 @@ class Layout(Step):
     def fit(cls, training: Measurements, settings: Preprocessing) -> "Layout | None":
         asked = settings.derive or settings.keep_range or settings.drop_range or settings.bin
         layout = plan_layout(settings, training.markers) if asked else None
-        if layout is None or not layout.of_kind("ratio").any():
-            return layout
-        values = layout.compute(training.values)
-        return replace(
-            layout, ceiling=np.fmax.reduce(np.where(np.isinf(values), np.nan, values), axis=-2, keepdims=True)
-        )
+        if layout is None:
+            return None
+        ceiling = np.full((len(training.values), 1, len(layout.markers)), np.nan)
+        if layout.of_kind("ratio").any():
+            values = layout.compute(training.values)
+            ceiling = np.fmax.reduce(np.where(np.isinf(values), np.nan, values), axis=-2, keepdims=True)
+        return replace(layout, ceiling=ceiling)
 
     @cached_property
     def _plan(self) -> tuple[list[list[int]], Ints]:
@@ -90,7 +91,7 @@ class Layout(Step):
             beyond=beyond,
             complete=complete,
         )
-        return made.doubting(unbounded) if unbounded is not None and self.ceiling is None else made
+        return made.doubting(unbounded & np.isnan(values)) if unbounded is not None and rows.purpose == "new" else made
 
     def of_kind(self, *kinds: str) -> Mask:
         """Which markers have a formula of one of these kinds."""

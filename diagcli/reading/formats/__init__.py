@@ -2,7 +2,11 @@
 
 from importlib import import_module
 
+import numpy as np
+
+from diagcli.reading.cells import ABOVE, TEXT
 from diagcli.reading.export import Export
+from diagcli.reading.grid import Grid
 from diagcli.reading.text import Opened
 from diagcli.settings.reading import Reading
 
@@ -13,7 +17,7 @@ SIGNATURES = {
     "somascan": ("^header", "^tablebegin"),
     "olink": ("olinkid", "npx"),
     "metabolon": ("biochemical", "parentsamplename"),
-    "kits": ("sampleidentification", "success%", "profileddatatype", "%sd", "sd\0"),
+    "kits": ("sampleidentification", "nightingale", "unit\0mmol/l", "profileddatatype", "%sd", "sd\0"),
     "long_reports": ("replicate", "pgmaxlfq"),
     "grouped": ("alignmentid", "rawabundance", "normalisedabundance", "normalizedabundance"),
     "feature_tables": (
@@ -23,10 +27,17 @@ SIGNATURES = {
 }  # fmt: skip
 
 
+def worded_rows(grid: Grid) -> list[int]:
+    """Those near the top that could be a title or a header."""
+    kinds = grid.kinds[:TOP_ROWS]
+    worded = ((kinds == TEXT).sum(axis=1) > 2) | ~(kinds <= ABOVE).any(axis=1)
+    return sorted({0, *np.flatnonzero(worded).tolist()})
+
+
 def recognise(opened: Opened, reading: Reading) -> Export | None:
     """None for a plain table, and where the user's options describe another layout than the format's."""
-    texts = opened.grid.texts[:TOP_ROWS]
-    top = "".join(f"\n{text[: 4000 if row < 3 else 400]}" for row, text in enumerate(texts))
+    grid = opened.grid
+    top = "".join(f"\n{grid.texts[row][: 4000 if row < 3 else 400]}" for row in worded_rows(grid))
     top = top.encode(errors="ignore").translate(None, b" ._-").lower().decode()
     for module, signs in SIGNATURES.items():
         if any(sign in top for sign in signs):

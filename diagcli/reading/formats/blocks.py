@@ -12,7 +12,7 @@ from diagcli.findings import Exclusion, note
 from diagcli.reading import words
 from diagcli.reading.cells import ABOVE, MISSING, NO_LABEL, TEXT
 from diagcli.reading.export import Export, Format, Variables, key, numbered
-from diagcli.reading.formats import TOP_ROWS
+from diagcli.reading.formats import worded_rows
 from diagcli.reading.frame import Frame, expand, matched
 from diagcli.reading.grid import Grid
 from diagcli.reading.header import Headed, check_widths, lacks_row_names_heading
@@ -77,9 +77,9 @@ def block_at(grid: Grid, header: int, end: int | None = None) -> Block:
 
 def find_block(grid: Grid, reading: Reading, *needed: str) -> Block | None:
     """Under the first row that has all these keys; `a|b` is either."""
-    for row, text in enumerate(grid.texts[:TOP_ROWS]):
-        worded = (grid.kinds[row] == TEXT).sum() >= len(needed) and reading.header_row in (None, grid.lines[row])
-        if worded and any(each in key(text[:20_000]) for each in needed[0].split("|")):
+    for row in worded_rows(grid):
+        words_of_row = key(grid.texts[row][:20_000]) if reading.header_row in (None, grid.lines[row]) else "\0"
+        if any(each in words_of_row for each in needed[0].split("|")):
             block = block_at(grid, row)
             if all(block.column(*each.split("|")) is not None for each in needed):
                 return block

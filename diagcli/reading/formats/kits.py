@@ -1,14 +1,12 @@
 """Concentrations from Biocrates, Nightingale, Chenomx and LCModel."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from diagcli.dataset import CellCodes
 from diagcli.reading.cells import EMPTY
 from diagcli.reading.export import AS_WRITTEN, Export, Format, key
-from diagcli.reading.formats import TOP_ROWS
+from diagcli.reading.formats import TOP_ROWS, worded_rows
 from diagcli.reading.formats.blocks import (
     block_at,
     columns_of,
@@ -57,20 +55,13 @@ def biocrates(grid: Grid, reading: Reading) -> Export | None:
         for column, name in enumerate(block.headings)
         if column > last and name and not name.endswith(" Status")
     }
-    variables, types = columns_of(block, range(last + 1)), with_one_qc_level(block.text("sampletype"))
-    variables |= {name: types for name in variables if key(name) == "sampletype"}
+    variables, types = columns_of(block, range(last + 1)), block.text("sampletype")
     times = [re.findall(r"\d+", time)[:6] for time in block.text("measurementtime")]
     if all(time and len(time[0]) == 4 for time in times):
         order = {time: str(place) for place, time in enumerate(sorted(set(map(tuple, times))), start=1)}
         variables = {"run order": [order[tuple(time)] for time in times]} | variables
     names = with_numbered_controls(block.text("sampleidentification"), types)
     return in_rows(BIOCRATES, block, reading, markers, names, variables)
-
-
-def with_one_qc_level(types: Sequence[str]) -> list[str]:
-    """The kit's QC levels differ in concentration, so only the one that is measured most can show precision."""
-    levels = Counter(sorted(kind for kind in types if kind.casefold().startswith("qc level")))
-    return ["Standard" if kind in levels and kind != levels.most_common(1)[0][0] else kind for kind in types]
 
 
 def nightingale(grid: Grid, reading: Reading) -> Export | None:
@@ -112,7 +103,7 @@ def chenomx(grid: Grid, reading: Reading) -> Export | None:
 
 def lcmodel(grid: Grid, reading: Reading) -> Export | None:
     """A metabolite has its %SD beside it, and then its ratio to creatine. R turns `%SD` into `.SD`."""
-    header = next((row for row, text in enumerate(grid.texts[:TOP_ROWS]) if re.search(r"[%.]SD\s*(\0|$)", text)), None)
+    header = next((row for row in worded_rows(grid) if re.search(r"[%.]SD\s*(\0|$)", grid.texts[row])), None)
     if header is None or reading.markers or reading.header_row not in (None, grid.lines[header]):
         return None
     block = block_at(grid, header)
