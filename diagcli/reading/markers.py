@@ -69,7 +69,7 @@ def measurements(frame: Frame, free: Mask, named: Mask, remarks: Remarks) -> Int
     if errors := [names[marker] for marker in unasked if words.FIT_ERROR.fullmatch(names[marker])]:
         raise DiagError(
             f"{listing(errors, 3)} look like errors of a fit, not markers; drop them with a glob such as "
-            "--ignore '*SD', or name the markers with --markers"
+            f"--ignore '*{'CRLB' if errors[0].endswith('CRLB') else 'SD'}', or name the markers with --markers"
         )
     if covariates := [
         marker

@@ -57,7 +57,7 @@ def text_lines(content: bytes, encoding: str | None) -> list[str]:
     text = decoded.unicode_markup or ""
     if JOINT in text:
         raise DiagError("is neither text nor an .xlsx workbook; save it as CSV (UTF-8) or .xlsx")
-    if decoded.contains_replacement_characters or (encoding and len(decoded.tried_encodings) > 1):
+    if text and (decoded.contains_replacement_characters or (encoding and len(decoded.tried_encodings) > 1)):
         raise DiagError(f"is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text; {ENCODING_FIX}")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     # Pasted together from two files, it would spell one class in two ways.

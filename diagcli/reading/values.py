@@ -63,7 +63,10 @@ def looks_logged(values: Floats) -> bool:
     (small, narrow), (large, wide) = (
         (np.median(level[third]), np.median(spread[third])) for third in (lowest, highest)
     )
-    return bool(large > 2 and large > 1.15 * small > 0 and wide / narrow < (large / small) ** 0.6)
+    if large < 2 or not large > 1.15 * small > 0:
+        return False
+    # An array's faint probes vary less than its bright ones even as logs; but hundreds of amounts are never so steady.
+    return bool(wide / narrow < (large / small) ** 0.6 or (len(level) >= 100 and wide < 0.15 * large))
 
 
 def wild_cells(values: Floats, samples: Sequence[str], markers: Sequence[str]) -> list[Finding]:

@@ -76,6 +76,7 @@ def test_a_table_that_looks_logged_has_no_fold_change(cli):
     logs = RNG(0).normal(np.linspace(8, 25, 30), 0.6, (20, 30))
     assert looks_logged(logs)
     assert looks_logged(logs - 15)
+    assert looks_logged(RNG(0).normal(np.linspace(3, 12, 200), np.linspace(0.15, 0.7, 200), (20, 200)))
     assert not looks_logged(2**logs)
     assert not looks_logged(RNG(0).lognormal(np.linspace(-1, 2.5, 30), 0.2, (20, 30)))
     rows = [
@@ -297,6 +298,10 @@ def test_a_ratio_to_zero_is_above_the_limit(cli):
     assert (ratio["n_positive"], ratio["n_negative"], ratio["direction"]) == ("10", "9", "higher")
     ratios = cli("prepare", *options).numbers("R")
     assert ratios[13:] == [max(ratios[1:13])] * 7
+    assert cli("pca-dbm", "build", *options, "--unsupervised", "-o", "out").row(estimate="apparent")[
+        "indeterminate"
+    ] in ("0", "0.0")
+    assert "control" not in cli("predict", "out/model.json", "t.csv").column("prediction")[13:]
 
 
 def test_doubt_about_the_label_never_stops_prepare(cli, refused):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from diagcli import limits
 from diagcli.errors import DiagError
 from tests.helpers import write
-from tests.reading.exports import EXPORTS, FIRST, SAMPLES, SECOND, across
+from tests.reading.exports import EXPORTS, FIRST, SAMPLES, SECOND, across, each
 from tests.reading.test_read import assert_same, damaged, read, text, workbook
 
 VALUES = [[1.5, 5], [2.5, 6], [3.5, 7], [4.5, 8]]
@@ -126,7 +126,7 @@ WITH_OPTIONS = [
     ("lcmodel", "--ignore '*%SD,*/Cr+PCr'"),
     ("lcmodel in r", "--ignore '*.SD,*.Cr,motion'"),
     ("biocrates", "--id 'Sample Identification' --where 'Sample Type=Sample' --label Group"),
-    ("chenomx", "--samples-in columns --ignore 'Weight,Magnet Frequency'"),
+    ("chenomx", "--samples-in columns --ignore 'Weight,Magnet Frequency,DSS*'"),
     ("gct 1.2", "--samples-in columns"),
     ("geo", "--label strain"),
     ("olink long", "--long Assay,NPX"),
@@ -296,3 +296,29 @@ def test_a_cut_or_garbled_export_gives_a_table_or_a_clean_error(name, data):
     else:
         outcome = found.values.shape == (len(set(found.samples)), len(set(found.markers)))
     assert outcome
+
+
+def test_a_column_of_classes_that_was_added_to_an_export_is_the_label():
+    lines = content("biocrates").replace("Group", "Material").splitlines()
+    cells = ["", "Diagnosis", *[""] * 5, *LABELS]
+    found = read("\n".join(f"{line}\t{cell}" for line, cell in zip(lines, cells, strict=True)))
+    assert (found.label_names(), found.markers) == (LABELS, ("x", "y"))
+
+
+@pytest.mark.parametrize(
+    ("table", "hint"),
+    [
+        (f"gene|a|b|c|d\nx|{FIRST}\ny|{SECOND}", "--samples-in columns"),
+        ("sample|x|x CRLB|y\n" + each("{s}|{x}|{n}|{y}"), "--ignore '*CRLB'"),
+        ("sample|x|x.SD|y\n" + each("{s}|{x}|{n}|{y}"), "--ignore '*SD'"),
+        ("sample|assay|value\n" + each("{s}|x|{x}\n{s}|y|{y}"), "--long assay,value"),
+    ],
+)
+def test_following_a_hint_gives_the_right_reading(cli, refused, table, hint):
+    Path("t.txt").write_text(table.replace("|", "\t"))
+    assert hint in refused("prepare", "t.txt")
+    assert cli("prepare", "t.txt", *shlex.split(hint)).out.split()[:2] == ["sample,x,y", "a,1.5,5.0"]
+
+
+def test_a_row_of_totals_under_an_export_is_no_marker():
+    assert read(content("mzmine 2") + "Total" + "\t20" * 10 + "\t\n").markers == ("1", "2")

@@ -274,6 +274,7 @@ def spoiled(row, at, cell):
         (text([HEADER]), "no rows under its header"),
         (text([*CLEAN, *CLEAN]), "missing or repeated"),
         ("\n \n", "is empty"),
+        ("", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", "neither text nor an .xlsx"),
         (gzip.compress(text(CLEAN).encode())[:-9], "damaged or cut short"),
         (workbook(CLEAN)[:-30], "not a readable .xlsx"),

@@ -156,6 +156,8 @@ def in_columns(
     rows = {**(variables or {}), **{name: grid.row(block.body[place]) for place, name in added.items()}}
     filled = (grid.kinds[body][:, columns] < MISSING).any(axis=1).tolist()
     kept = [place for place, name in enumerate(markers) if place not in added and (name or filled[place])]
+    totals = [markers[place] for place in kept[-1:] if words.is_like(words.SUMMARY, markers[place])]
+    kept = kept[: len(kept) - len(totals)]
     given = [markers[place] or f"line {grid.lines[block.body[place]]}" for place in kept]
     names = numbered(given)
     repeats = [name for name, before in zip(names, given, strict=True) if name != before]
@@ -170,6 +172,7 @@ def in_columns(
         readable={
             name: readable[place] for name, place in zip(names, kept, strict=True) if readable and readable[place]
         },
+        exclusions=[Exclusion(1, "row", "named like a summary", (name,), surprising=True) for name in totals],
         findings=[note(f"numbered the markers whose names repeat: {listing(repeats, 3)}")] if repeats else [],
     )
 
@@ -185,6 +188,13 @@ def in_rows(
     readable: Sequence[str] = (),
 ) -> Export:
     """`markers` names columns, and `readable` is a whole row. Another column is a marker if --markers names it."""
+    kinds = block.grid.kinds[block.body]
+    added = [
+        column for column in np.flatnonzero(2 * (kinds == TEXT).sum(axis=0) > len(kinds)).tolist() if column in markers
+    ]
+    added = [column for column in added if not (kinds[:, column] <= ABOVE).any() and len(set(block.cells(column))) > 1]
+    variables = {**variables, **columns_of(block, added)}  # users add a column of classes at the end
+    markers = {column: name for column, name in markers.items() if column not in added}
     if not markers:
         raise DiagError(f"looks like {format.name}, and has no column of measurements; export it again")
     own = set(markers.values())

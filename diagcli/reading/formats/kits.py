@@ -94,7 +94,9 @@ def chenomx(grid: Grid, reading: Reading) -> Export | None:
     properties = [
         name for name in names if key(name) in ("magnetfrequency", "comments", "ph", "pulsesequence", "temperature")
     ]
-    standards = [name for name in names if "chemicalshapeindicator" in key(name) and name not in reading.markers]
+    standards = [
+        name for name in names if "chemicalshapeindicator" in key(name) and not (reading.markers or reading.samples_in)
+    ]
     block = whole.keep(name not in (*properties, *standards) for name in names).whole()
     export = in_columns(CHENOMX, block, reading, samples, block.cells(0))
     frame = replace(export.frame, headings=[*export.frame.headings, *properties, *standards])  # --ignore may name them

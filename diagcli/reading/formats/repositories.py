@@ -115,8 +115,8 @@ def mwtab(grid: Grid, reading: Reading) -> Export:
 
 def mztab(grid: Grid, reading: Reading) -> Export | None:
     kinds = grid.column(0, range(len(grid.texts)))
-    described = [row for row, kind in enumerate(kinds) if kind == "MTD"]
-    metadata = dict(zip(grid.column(1, described), grid.column(2, described), strict=True))
+    described = [row for row, kind in enumerate(kinds) if kind == "MTD" and grid.widths[row] > 2]
+    metadata = {cells[1]: cells[2] for cells in map(grid.row, described)}
     if "mzTab-version" not in metadata:
         return None
     if not metadata["mzTab-version"].endswith("-M"):
