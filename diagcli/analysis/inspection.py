@@ -99,11 +99,10 @@ class Inspection:
 
     @cached_property
     def wild(self) -> Mask:
-        """Single cells of the samples. They must be wild both as they are and as logs, or be far too small."""
+        """Single cells of the samples. A high one must also be wild both as it is and as a log: tails are long."""
         values, residuals = self.prepared[: self.count], self.residuals[: self.count]
         high = wild_cells(values) & (wild_cells(positive_logs(values)) | (values < 0).any(axis=0))
-        low = wild_cells(self.symmetric[: self.count])
-        wild = np.where(residuals > 0, high, low)
+        wild = wild_cells(residuals) & (high | (residuals < 0))
         few: Mask = wild.sum(axis=1, keepdims=True) <= max(MOST_WILD * self.kept.sum(), 1)
         return wild & few
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from diagcli.dataset import Dataset
 from diagcli.errors import listing
+from diagcli.preprocess.pipeline import Pipeline
 from diagcli.preprocess.precision import USUAL_MAX_RSD, precision_of
+from diagcli.preprocess.steps.qc_filter import QcFilter
 from diagcli.settings.preprocessing import Preprocessing
 
 
@@ -20,3 +22,8 @@ def precision_sentence(data: Dataset, settings: Preprocessing, used: Sequence[st
             f"{listing((f'{name} ({rsd[name]:.0%})' for name in poor), 5)}. --max-rsd {USUAL_MAX_RSD} leaves out such "
             "markers."
         )
+
+
+def filtered_markers(pipeline: Pipeline) -> set[str]:
+    steps = zip(pipeline.steps, pipeline.names[:-1], strict=True)
+    return {name for step, markers in steps if isinstance(step, QcFilter) for name in step.names(markers, dropped=True)}

@@ -28,7 +28,8 @@ class Batch(NamedTuple):
 def batch_column(data: Dataset) -> str | None:
     """Of several groupings, the one that the QCs are in: a pool is run on a plate, and is from no hospital."""
     names = data.roles.like_batch or tuple(filter(None, [data.roles.batch]))
-    qcs = data.qcs or data
+    if (qcs := data.qcs) is None:
+        return data.roles.batch
     return min(
         names, key=lambda name: ("" in qcs.variables[name].texts, "batch" not in name.casefold(), name), default=None
     )
