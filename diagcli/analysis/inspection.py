@@ -14,7 +14,7 @@ from diagcli.preprocess.measurements import Measurements
 from diagcli.preprocess.pipeline import fit_steps
 from diagcli.preprocess.precision import Precision, measured, rsd
 from diagcli.preprocess.run import batch_column, texts_of
-from diagcli.preprocess.steps.correct import positive_logs
+from diagcli.preprocess.steps.correct import base_of, positive_logs
 from diagcli.preprocess.steps.limits import Limits
 from diagcli.preprocess.steps.normalize import Normalize
 from diagcli.preprocess.steps.qc_filter import failing
@@ -76,7 +76,7 @@ class Inspection:
         values = self.prepared[: self.count]
         both = (values, np.clip(values, *bulk(values)))
         helps = [np.abs(skewness(positive_logs(each))) < np.abs(skewness(each)) for each in both]
-        logged: Mask = np.any(helps, axis=0) & ~(values < 0).any(axis=0)
+        logged: Mask = np.any(helps, axis=0) & ~(values < 0).any(axis=0) & (base_of(self.data) is None)
         return logged
 
     @cached_property
@@ -187,7 +187,7 @@ class Inspection:
         batches = np.array([place.get(each, len(place)) for each in table["batch"]])
         run = np.lexsort((numbers(table, "order"), batches))
         stages = {"raw": self.raw} | ({"corrected": self.injections} if self.precision.correction else {})
-        usual = median(positive_logs(self.raw[reference]), 0)
+        usual = median(positive_logs(self.precision.amounts(self.raw[reference])), 0)
         shown: dict[str, int | None] = {"median of all markers": None}
         if self.data.qcs and np.isfinite(raw := rsd(self.precision.raw_qcs)).any():
             # The upper quartile: enough drift to see, and no freak.
@@ -195,7 +195,7 @@ class Inspection:
             shown[self.data.markers[typical]] = typical
         tables = []
         for stage, values in stages.items():
-            ratios = np.exp(positive_logs(values) - usual)
+            ratios = np.exp(positive_logs(self.precision.amounts(values)) - usual)
             for name, marker in shown.items():
                 own = {key: table[key] for key in ("sample", "label", "type", "batch", "order")}
                 own["signal"] = median(ratios, 1) if marker is None else ratios[:, marker]

@@ -107,6 +107,8 @@ def precision(look: Inspection, *, correctable: bool) -> Iterator[Problem]:
         if look.kept.any():
             yield Problem("info", "precision", "There are too few QCs to tell each marker's precision.")
         return
+    if look.data.logged == "unknown":
+        yield Problem("check", "precision", "The values look like logs, whose RSD says little.", "Say so with --logged")
     after = " after correction" if look.precision.correction else ""
     usual = f"median QC RSD{after} is {median(found[known], 0):.1%}"
     if settings.max_rsd is None and (poor := known & (found > USUAL_MAX_RSD)).any():

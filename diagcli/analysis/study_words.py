@@ -15,6 +15,7 @@ from diagcli.analysis.plain_words import (
     subjects_sentence,
     where_it_turns,
 )
+from diagcli.analysis.qc_words import filtered_markers, precision_sentence
 from diagcli.analysis.study import Study
 from diagcli.errors import counted, listing
 from diagcli.findings import Finding, note, warning
@@ -41,6 +42,7 @@ def answer(study: Study) -> list[str]:
     )
     beside = f", with {listing(study.data.roles.covariates)}" if study.data.covariates else ""
     lines = [f"{lead} uses {chosen}{beside}.", *validated(study)]
+    lines += precision_sentence(study.data, study.recipe.preprocessing, markers)
     if (row := study.row(name, EXTERNAL)) and (cohort := assessed(study, name, EXTERNAL)):
         lines.append(f"On the external cohort it {how_good(row, classes)}")
         lines += particulars(cohort, study.row(name, f"{EXTERNAL}-{UNADJUSTED}"))
@@ -78,9 +80,10 @@ def validated(study: Study) -> Iterator[str]:
 
 def fit_findings(study: Study) -> Iterator[Finding]:
     yield from empty_limits(study.fit.doubts)
-    if dropped := [
-        name for name, usable in zip(study.fit.pipeline.markers, study.fit.usable, strict=True) if not usable
-    ]:
+    yield from study.fit.pipeline.findings(study.data)
+    unusable = (name for name, usable in zip(study.fit.pipeline.markers, study.fit.usable, strict=True) if not usable)
+    filtered = filtered_markers(study.fit.pipeline)
+    if dropped := [name for name in unusable if name not in filtered]:
         yield note(f"dropped {counted(len(dropped), 'marker')} as constant or too sparse: {listing(dropped)}")
 
 

@@ -60,6 +60,7 @@ STEP_RECORDS = {
         scatter=PER_MARKER,
         noise=Numbers("markers"),
         weights=Numbers("candidates"),
+        base=Value(float, optional=True),
     ),
     "pad": step("qc_filter:Pad", markers=Names()),
     "limits": step(

@@ -10,7 +10,7 @@ from diagcli.core.drift import failures, robust_scatter
 from diagcli.dataset import Dataset
 from diagcli.preprocess.run import Batch, Run, batch_column
 from diagcli.preprocess.step import Names
-from diagcli.preprocess.steps.correct import Correct, positive_logs
+from diagcli.preprocess.steps.correct import Correct, amounts, base_of, positive_logs
 from diagcli.preprocess.steps.layout import plan_layout
 from diagcli.settings.preprocessing import Preprocessing
 
@@ -35,7 +35,7 @@ def rsd(values: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Precision:
-    """Arrays are rows x `markers`, which are those after any --derive, range or --bin."""
+    """Arrays are amounts and not logs, as rows x `markers`, which are those after any --derive, range or --bin."""
 
     data: Dataset
     settings: Preprocessing
@@ -43,6 +43,9 @@ class Precision:
     @cached_property
     def markers(self) -> Names:
         return plan_layout(self.settings, self.data.markers).markers
+
+    def amounts(self, values: Floats) -> Floats:
+        return amounts(values, base_of(self.data))
 
     def laid_out(self, values: Floats) -> Floats:
         return plan_layout(self.settings, self.data.markers).compute(values)
@@ -65,7 +68,7 @@ class Precision:
         """The QC injections that failed as a whole. They say nothing of a marker's precision."""
         assert self.data.qcs is not None
         logs, failed = (
-            positive_logs(self.data.qcs.columns(self.data.markers)),
+            positive_logs(self.amounts(self.data.qcs.columns(self.data.markers))),
             np.zeros(len(self.data.qcs.samples), bool),
         )
         ordered = any(batch.order is not None for batch in self.batches)
@@ -77,7 +80,7 @@ class Precision:
     def of_sound_qcs(self, values: Floats) -> Floats:
         """NaN for a QC that failed, or whose batch holds no sample."""
         counts = np.isin(np.arange(len(values)), np.concatenate([batch.qcs for batch in self.batches])) & ~self.failed
-        return self.laid_out(np.where(counts[:, None], measured(values), np.nan))
+        return self.amounts(self.laid_out(np.where(counts[:, None], measured(values), np.nan)))
 
     @cached_property
     def raw_qcs(self) -> Floats:
@@ -103,16 +106,16 @@ class Precision:
         if blanks is None:
             return np.full(len(self.markers), np.nan)
         values = self.correction.corrected_blanks(self.data, markers) if self.correction else blanks.columns(markers)
-        level = self.laid_out(np.where(np.isfinite(values), np.maximum(values, 0), 0).mean(axis=0))
+        level = self.laid_out(np.where(np.isfinite(values), np.maximum(self.amounts(values), 0), 0).mean(axis=0))
         return np.where(plan_layout(self.settings, markers).of_kind("ratio"), 0, level)
 
     def d_ratio(self, samples: Floats) -> Floats:
         """The QCs' SD as a share of the samples'."""
-        return safe_divide(sd_of_defined(self.qcs), sd_of_defined(samples))
+        return safe_divide(sd_of_defined(self.qcs), sd_of_defined(self.amounts(samples)))
 
     def blank_ratio(self, samples: Floats) -> Floats:
         """The mean sample as a multiple of the mean blank. A median would lose a marker that only the cases have."""
-        return safe_divide(mean_of_defined(samples, -2), self.blank_level, np.inf)
+        return safe_divide(mean_of_defined(self.amounts(samples), -2), self.blank_level, np.inf)
 
 
 @lru_cache(maxsize=1)

@@ -122,6 +122,18 @@ def test_markers_that_the_qcs_lack_are_named(cli):
     assert "32 cells of m01 for missing" in said
 
 
+def test_logs_get_the_same_correction_and_the_same_rsd(cli):
+    study, found = run(), []
+    for options in ((), ("--logged", 2)):
+        study.values = np.log2(study.values / 1000) if options else study.values
+        markers = cli("qc", study.write(), "--correct", "drift", "--show", "markers", *options)
+        found.append(
+            (corrected(cli, study, *options)[0], values_of(markers, ["qc_rsd_corrected", "d_ratio", "blank_ratio"]))
+        )
+    assert_allclose(1000 * 2 ** found[1][0], found[0][0], rtol=1e-6)
+    assert_allclose(found[1][1], found[0][1], rtol=1e-6)
+
+
 def test_a_stated_limit_is_corrected_with_its_marker(cli):
     study = run()
     factor = corrected(cli, study)[0][0, 0] / study.values[1, 0]

@@ -37,6 +37,17 @@ def positive_logs(values: Floats) -> Floats:
     return np.log(np.where((values > 0) & (values < np.inf), values, np.nan))
 
 
+def base_of(data: Dataset) -> float | None:
+    """If the values are logs to a known base."""
+    return None if data.logged in (None, "unknown") else np.e if data.logged == "e" else float(str(data.logged))
+
+
+def amounts(values: Floats, base: float | None) -> Floats:
+    """With any log undone."""
+    with np.errstate(over="ignore"):
+        return values if base is None else np.where(np.isfinite(values), np.power(base, values), values)
+
+
 def fit_batches(run: Run, logs: Floats, scatter: Floats) -> list[Fitted]:
     found = []
     for batch in run.batches():
@@ -60,6 +71,7 @@ class Correct(Step):
     scatter: Floats = stored("markers")  # these three are as in core.drift
     noise: Floats = stored("markers")
     weights: Floats = stored("candidates")
+    base: float | None = None  # of the logs that the table holds, which are shifted and not scaled
     seen: Seen | None = field(default=None, repr=False)
 
     @classmethod
@@ -72,21 +84,21 @@ class Correct(Step):
         run.check()
         if kind == "drift" and run.order is None:
             raise DiagError("has no run order for --correct drift; name it with --order-column, or use --correct batch")
-        values, batches = run.qcs.columns(markers), run.batches()
+        values, batches = amounts(run.qcs.columns(markers), base_of(data)), run.batches()
         own = np.concatenate([batch.qcs for batch in batches])
         signed = ((values[own] < 0) & (values[own] > -np.inf)).any(axis=0)
         logs = np.where(signed, np.nan, positive_logs(values))
         if 2 * signed.sum() > len(markers) or np.isnan(logs[own]).all():
             raise DiagError(
                 "its QCs are mostly negative or empty, and --correct divides by them; give the intensities as they "
-                "were measured"
+                "were measured or, for logs, say --logged"
             )
         scatter = robust_scatter([logs[batch.qcs] for batch in batches], ordered=run.order is not None)
         fitted = fit_batches(run, logs, scatter)
         prior = learn_prior([each.curves for each in fitted])
         learned = (each[None, None] for each in (np.exp(median(logs[own], 0)), scatter, prior.noise, prior.weights))
         level, scatter, noise, weights = learned
-        return Correct(run.batch, run.order, level, scatter, noise, weights, Seen(data, markers, fitted))
+        return Correct(run.batch, run.order, level, scatter, noise, weights, base_of(data), Seen(data, markers, fitted))
 
     @property
     def prior(self) -> Prior:
@@ -101,12 +113,18 @@ class Correct(Step):
             return self.seen.batches
         run = self.run(data)
         run.check()
-        return fit_batches(run, positive_logs(run.qcs.columns(markers)), single(self.scatter))
+        return fit_batches(run, positive_logs(amounts(run.qcs.columns(markers), self.base)), single(self.scatter))
 
     def factors(self, curve: Floats) -> Floats:
         """What to multiply by. NaN where a batch's QCs lack the marker: its values there compare with no others."""
         level = single(self.level)
         return np.where(level == level, level * np.exp(-curve), 1)
+
+    def scaled(self, values: Floats, factors: Floats) -> Floats:
+        """A cell beyond a limit stays so."""
+        changed = values * factors if self.base is None else values + np.log(factors) / np.log(self.base)
+        np.copyto(changed, values, where=np.isinf(values))
+        return changed
 
     def apply(self, rows: Measurements) -> Measurements:
         data = rows.data
@@ -119,15 +137,15 @@ class Correct(Step):
                 )
             factors[batch.samples] = self.factors(curves.at(places[batch.samples], self.prior))
         factors = factors[rows.rows]
-        np.multiply(rows.values, factors, out=rows.values, where=np.isfinite(rows.values))
-        return replace(rows, bounds=None if rows.bounds is None else rows.bounds * factors, complete=False)
+        bounds = None if rows.bounds is None else self.scaled(rows.bounds, factors)
+        return replace(rows, values=self.scaled(rows.values, factors), bounds=bounds, complete=False)
 
     def held_out_qcs(self, data: Dataset, markers: Names) -> Floats:
         """Each QC, corrected by a curve that was fitted without it: what a new sample can expect."""
         values = self.run(data).qcs.columns(markers)
         corrected = np.full(values.shape, np.nan)
         for batch, curves, _ in self.fitted(data, markers):
-            corrected[batch.qcs] = values[batch.qcs] * self.factors(curves.held_out(self.prior))
+            corrected[batch.qcs] = self.scaled(values[batch.qcs], self.factors(curves.held_out(self.prior)))
         return corrected
 
     def corrected_blanks(self, data: Dataset, markers: Names) -> Floats:
@@ -135,7 +153,8 @@ class Correct(Step):
         assert data.blanks is not None
         values, places = data.blanks.columns(markers).copy(), self.run(data).places(data.blanks)
         for batch, curves, _ in self.fitted(data, markers):
-            values[batch.blanks] *= np.nan_to_num(self.factors(curves.at(places[batch.blanks], self.prior)), nan=1)
+            factors = np.nan_to_num(self.factors(curves.at(places[batch.blanks], self.prior)), nan=1)
+            values[batch.blanks] = self.scaled(values[batch.blanks], factors)
         return values
 
     def findings(self, data: Dataset, markers: Names) -> Iterator[Finding]:
@@ -148,6 +167,8 @@ class Correct(Step):
         """Where the QCs allowed less than was asked for."""
         fitted, known = self.fitted(data, markers), np.isfinite(single(self.level))
         yield from self.run(data).findings()
+        if data.logged and self.base is None:
+            yield warning("the values look like logs, and were corrected as amounts; if they are logs, say --logged")
         if left := [markers[column] for column in np.flatnonzero(~known)]:
             yield warning(
                 f"the correction left {counted(len(left), 'marker')} unchanged, as empty or negative in the QCs: "
