@@ -75,7 +75,9 @@ class Discriminant(Method):
             squares, vectors = descending_eigen(scatter.matrix()) if scatter.held.size else whole
             axes, squares = vectors[..., :count].mT[:, :, None], squares[:, :, None, :count]
         slopes = axes @ contrasts.mT * safe_divide(1, squares, 0)[..., None]
-        return np.cumsum(slopes[..., None] * axes[..., None, :], axis=-3)
+        so_far = np.tri(slopes.shape[-2])[:, None] * slopes.mT[..., None, :, :]
+        running: Floats = so_far.reshape(*slopes.shape[:-2], -1, slopes.shape[-2]) @ axes
+        return running.reshape(*slopes.shape, -1)
 
     def path(self, training: Training, scatter: Scatter) -> Path:
         k, scores = training.n_classes, scatter.pca.scores

@@ -23,7 +23,7 @@ GUIDING_AUC = 0.75
 # Past this many subjects, PRESS leaves out this many groups of them, which changes it by next to nothing.
 MOST_HOLD_OUTS = 1000
 # In one vector for each of the fits in hand. A fit keeps a few dozen, and fewer fits would not repay a call to NumPy.
-VECTOR_CELLS = 50_000
+VECTOR_CELLS = 40_000
 RESPONSES = ("pc1", "pc2", "lv1", "label")
 
 
@@ -126,7 +126,8 @@ class DirectedPls(Method):
         size = pca.squares.shape[-1]
         for some in blocks(labellings, folds * size, VECTOR_CELLS):
             own = response[:, some]
-            for block in blocks(held.shape[1], own[..., 0].size * size, VECTOR_CELLS):
+            vectors = own.shape[1] + held.shape[2] // 4  # the rows that are held out take room too
+            for block in blocks(held.shape[1], folds * vectors * size, VECTOR_CELLS):
                 scatter = Scatter.of(pca, held[:, block])
                 fit, mean = fit_on(scatter, own, self.osc, count)
                 fitted = fit.fitted(scatter.held_scores[:, :, None]) + mean[..., None, None]

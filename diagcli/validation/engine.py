@@ -90,6 +90,7 @@ class Task:
     data: Dataset
     labellings: Ints  # the true labels first
     keep_all_scores: bool = False
+    keep_calls: bool = True  # if not, results hold only measures and `rule_margins`, in a sixth of the memory
 
 
 def fit_and_test(method: Method, stack: Stack, task: Task, stages: Sequence[Stages]) -> list[FoldResult]:
@@ -99,6 +100,7 @@ def fit_and_test(method: Method, stack: Stack, task: Task, stages: Sequence[Stag
     parts: dict[str, list[Floats]] = {
         name: [] for name in ("class_scores", "rule_margins", "aucs", "pairs", "balanced_accuracy")
     }
+    tested = slice(None if task.keep_calls else 0)
     for block in (slice(0, 1), *(slice(each.start + 1, each.stop + 1) for each in permutations)):
         labels, truth = (
             task.labellings[block][:, rows].swapaxes(0, 1).astype(np.intp) for rows in (stack.train, stack.test)
@@ -116,15 +118,15 @@ def fit_and_test(method: Method, stack: Stack, task: Task, stages: Sequence[Stag
             true_calls, used = verdicts.calls, rule.used
             margins = np.where(verdicts.refused[..., None], np.nan, true_calls.margins)
         if block.start == 0 or task.keep_all_scores:
-            parts["class_scores"].append(class_scores)
+            parts["class_scores"].append(class_scores[:, :, tested])
             parts["rule_margins"].append(np.where(whole[..., None, None], verdicts.rule_margins, np.nan))
     by_labelling = {name: np.hstack(each) for name, each in parts.items()}
     return [
         FoldResult(
-            prediction=true_calls.prediction[fold, 0],
-            score=true_calls.score[fold, 0],
-            margins=margins[fold, 0],
-            used=used[fold, 0].copy() if method.selects_markers else None,
+            prediction=true_calls.prediction[fold, 0, tested].copy(),
+            score=true_calls.score[fold, 0, tested].copy(),
+            margins=margins[fold, 0, tested].copy(),
+            used=used[fold, 0].copy() if method.selects_markers and task.keep_calls else None,
             **{name: each[fold] for name, each in by_labelling.items()},
         )
         for fold in range(folds)
