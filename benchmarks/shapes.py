@@ -19,6 +19,7 @@ SHAPES = {
     "100 x 200, ties and gaps": (100, 200, True),
 }
 LARGE = {"20,000 x 50": (20_000, 50, False), "200 x 50,000": (200, 50_000, False)}
+LONGEST = 1_000_000  # rows of a long table; each takes about 500 bytes to read
 API = "import sys, pandas; from diagcli import api; getattr(api, sys.argv[1])(pandas.read_pickle(sys.argv[2])).table"
 
 
@@ -92,9 +93,13 @@ def main(words):
     for cells in zip(*columns, strict=True):
         if all(word in cells[0][0] for word in words):
             title, found = cells[0][0], []
-            for (samples, _, _), (_, command) in zip(shapes.values(), cells, strict=True):
-                refused = "cluster" in title and samples > limits.REFERENCE_ROWS
-                found.append("refused" if refused else "{:.2f} ({:.0f})".format(*once(command())))
+            for (samples, markers, _), (_, command) in zip(shapes.values(), cells, strict=True):
+                if "cluster" in title and samples > limits.REFERENCE_ROWS:
+                    found.append("refused")
+                elif "--long" in title and samples * markers > LONGEST:
+                    found.append("not run")
+                else:
+                    found.append("{:.2f} ({:.0f})".format(*once(command())))
             row(title, *found)
     if shapes is SHAPES and words in ([], ["one"]):
         one_patient()

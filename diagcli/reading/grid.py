@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,11 @@ class Grid:
 
     def column(self, column: int, rows: Iterable[int]) -> list[str]:
         width, texts = self.kinds.shape[1], self.texts
+        cleaned = cache(clean)  # so that a long table's millions of equal cells are one string
         if 2 * column > width and (self.widths == width).all():  # it is nearer the end
-            return [clean(texts[row].rsplit(JOINT, width - column)[1]) for row in rows]
+            return [cleaned(texts[row].rsplit(JOINT, width - column)[1]) for row in rows]
         parts = (texts[row].split(JOINT, column + 1) for row in rows)
-        return [clean(cells[column]) if column < len(cells) else "" for cells in parts]
+        return [cleaned(cells[column]) if column < len(cells) else "" for cells in parts]
 
 
 def is_numeral_sign(cell: str) -> bool:
@@ -67,7 +69,7 @@ def grid_of(records: Iterable[Record], delimiter: str = "") -> Grid:
         nonlocal all_ascii
         numbers, kinds = plain_numbers(waiting, known_ascii=all_ascii), np.zeros(len(waiting), dtype=np.uint8)
         other = np.flatnonzero(~np.isfinite(numbers))
-        kinds[other] = [kind_of(waiting[cell]) for cell in other.tolist()]
+        kinds[other] = list(map(cache(kind_of), map(waiting.__getitem__, other.tolist())))
         number_bytes.extend(numbers.data)
         kind_bytes.extend(kinds.data)
         waiting.clear()
