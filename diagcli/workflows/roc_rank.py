@@ -16,13 +16,10 @@ from diagcli.core.roc.curve import roc_curve
 from diagcli.core.roc.ranks import rank
 from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
-from diagcli.methods.protocol import Calls
 from diagcli.report import Report
 from diagcli.settings.preprocessing import Preprocessing
 from diagcli.settings.ranking import Ranking, RocOptions
 from diagcli.table import Table, concatenate, led_by, numbers, rows_of, take
-from diagcli.validation.curves import roc_table
-from diagcli.validation.predictions import Predictions
 
 
 def roc_rank(data: Dataset, preprocessing: Preprocessing, settings: Ranking, options: RocOptions) -> Report:
@@ -76,6 +73,10 @@ def curve(markers: Markers, column: int) -> Table:
 
 
 def band(markers: Markers, column: int) -> Table:
+    from diagcli.methods.protocol import Calls
+    from diagcli.validation.curves import roc_table
+    from diagcli.validation.predictions import Predictions
+
     values, data = markers.ranks(np.array([column])), markers.data
     score = values[0] if roc_of(values, data.labels, data.strata).higher[0] else -values[0]
     return roc_table(Predictions.of_one_model(data, Calls(data.labels, score)).where(score == score))
