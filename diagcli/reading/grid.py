@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,19 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return [clean(cell) for cell in self.raw_row(row)]
 
+    @cached_property
+    def _whole_columns(self) -> dict[int, list[str]]:
+        return {}
+
     def column(self, column: int, rows: Iterable[int]) -> list[str]:
+        rows = list(rows)
+        if 2 * len(rows) <= len(self.texts):
+            return self._cells(column, rows)
+        if column not in self._whole_columns:  # those of names and labels are asked for again and again
+            self._whole_columns[column] = self._cells(column, range(len(self.texts)))
+        return list(map(self._whole_columns[column].__getitem__, rows))
+
+    def _cells(self, column: int, rows: Iterable[int]) -> list[str]:
         width, texts = self.kinds.shape[1], self.texts
         cleaned = cache(clean)  # so that a long table's millions of equal cells are one string
         if 2 * column > width and (self.widths == width).all():  # it is nearer the end

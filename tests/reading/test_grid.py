@@ -24,4 +24,5 @@ def test_a_footnote_mark_is_text_and_its_neighbours_stay_numbers():
 def test_every_column_is_what_the_rows_hold(last):
     grid = grid_of(enumerate([["a", "b", "c", "d", "e"], ["1", "", "3", "'=4", ""], last]))
     for column in range(5):
-        assert grid.column(column, [2, 0, 1]) == [grid.row(row)[column] for row in (2, 0, 1)]
+        for rows in ([2, 0, 1], [1], [1, 2]):
+            assert grid.column(column, rows) == [grid.row(row)[column] for row in rows]
