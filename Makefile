@@ -2,14 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DIAGCLI := $(BIN)/diagcli
+STUDY := sample_data/plasma_simulated_study.csv
 
 .PHONY: demo test lint format bench docs clean
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/installed
-	$(DIAGCLI) roc-rank sample_data/alzheimer_csf_train.csv --label class --format table
-	$(DIAGCLI) pca-dbm build sample_data/alzheimer_csf_train.csv --label class --permutations 200 -o out/demo --format table
-	$(DIAGCLI) predict out/demo/model.json sample_data/alzheimer_csf_new.csv --format table
+	$(DIAGCLI) qc $(STUDY) --format table
+	$(DIAGCLI) roc-rank $(STUDY) --correct drift --max-rsd 0.3 --covariate age --format table
+	$(DIAGCLI) panel $(STUDY) --correct drift --max-rsd 0.3 --covariate age --min-sensitivity 0.9 -o out/demo --format table
+	$(DIAGCLI) predict out/demo/model.json sample_data/plasma_simulated_later.csv --samples 'P18*' --format table
 
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto

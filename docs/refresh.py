@@ -1,6 +1,6 @@
 """Bring the generated parts of the manual up to date: `make docs`. A test fails if they are stale.
 
-They are commands.md, the output in every `console` block, and the README's figure.
+They are commands.md, the output in every `console` block, and the tutorial's figure.
 """
 
 import os
