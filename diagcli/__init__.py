@@ -1,3 +1,3 @@
 """Diagnostic biomarker modelling. Notebooks start from `diagcli.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

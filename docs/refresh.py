@@ -19,7 +19,7 @@ from diagcli.settings.tables import TABLES
 ROOT = Path(__file__).parent.parent
 PAGES = (ROOT / "README.md", ROOT / "docs" / "tutorial.md")
 CONSOLE = re.compile(r"(?<=```console\n).*?(?=```)", re.S)
-MOST_ROWS = 6
+LONG_TABLE = re.compile(r"(\u2500\n(?:.+\n){6})(?:(?!Not shown).+\n){2,}")
 
 
 def table(header, rows):
@@ -92,7 +92,7 @@ def transcript(block, folder):
         )
         if done.returncode:
             raise RuntimeError(f"{command}\n{done.stdout}")
-        shown = re.sub(rf"(\u2500\n(?:.+\n){{{MOST_ROWS}}})(?:(?!Not shown).+\n){{2,}}", r"\1...\n", done.stdout)
+        shown = done.stdout if command.startswith("diagcli qc") else LONG_TABLE.sub(r"\1...\n", done.stdout)
         lines += [f"$ {command}", *(line.rstrip() for line in shown.splitlines())]
     return "\n".join(lines) + "\n"
 

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from diagcli.errors import DiagError
+from diagcli.methods.registry import METHODS
 from diagcli.persistence.model_file import checksum, dump_model, load_model
+from diagcli.persistence.schema import FORMAT_VERSION, RULE_RECORDS, STEP_RECORDS
 from diagcli.source import Source
 from tests.helpers import FIXTURES
 
@@ -21,14 +23,23 @@ TEXT = (FIXTURES / "models" / "v1" / "pca-dbm.json").read_text()
 def test_a_released_file_opens_whole_and_makes_the_calls_that_it_made(cli, path):
     with path.with_suffix(".csv").open() as file:
         wanted = list(csv.DictReader(file))
-    found = cli("predict", path, NEW)
+    new = path.with_name("study-new.csv") if path.stem.startswith("study") else NEW
+    found = cli("predict", path, new)
     assert found.column("prediction") == [row["prediction"] for row in wanted]
     assert all(flag.startswith(row["flag"]) for flag, row in zip(found.column("flag"), wanted, strict=True))
     for name in list(wanted[0])[3:]:
         if name != "flag":
             assert_allclose(found.numbers(name), [float(row[name] or "nan") for row in wanted], rtol=1e-5, atol=1e-9)
     Path("again.json").write_bytes(dump_model(load_model(Source("model", path.read_bytes()))))
-    assert cli("predict", "again.json", NEW).out == found.out
+    assert cli("predict", "again.json", new).out == found.out
+
+
+def test_every_method_step_and_rule_has_a_released_file():
+    documents = [json.loads(path.read_text()) for path in RELEASED if path.parent.name == f"v{FORMAT_VERSION}"]
+    assert {each["method"] for each in documents} >= set(METHODS)
+    assert {step["kind"] for each in documents for step in each["steps"]} == set(STEP_RECORDS)
+    assert {each["rule"]["kind"] for each in documents} == set(RULE_RECORDS) - {"plain"}
+    assert any(each["covariates"] and each["threshold"] for each in documents)
 
 
 def edited(change, *, signed=False):
