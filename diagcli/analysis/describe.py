@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from diagcli.analysis.assessment import UNADJUSTED
+from diagcli.analysis.assessment import UNADJUSTED, VALIDATED
 from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
 from diagcli.table import Row
@@ -19,12 +19,10 @@ def cohort(data: Dataset) -> Iterator[str]:
     yield f"We analysed {counted(len(data.markers), 'marker')} in {samples}{subjects}{positive}."
     if left_out := [each.counted for each in data.exclusions if each.unit == "sample"]:
         yield f"We left out {'; '.join(left_out)}."
-    roles = ({"subject": data.subjects_from} if data.subjects_from else {}) | data.named_roles
-    if roles:
-        yield (
-            "The sample variables were taken as follows: "
-            f"{'; '.join(f'{role}, {name}' for role, name in roles.items())}."
-        )
+    if data.subjects_from:
+        yield f"Subjects were identified by {data.subjects_from}."
+    if roles := [f'"{name}" as the {role}' for role, name in data.named_roles.items()]:
+        yield f"Of the other columns we took {', '.join(roles)}."
     missing, beyond = int(np.isnan(data.values).sum()), int(np.isinf(data.values).sum())
     if missing or beyond:
         yield (
@@ -47,8 +45,14 @@ def measures(data: Dataset, rows: Sequence[Row], stated_prevalence: bool) -> Ite
     unit = "subjects" if data.subjects else "samples"
     yield (
         f"95% intervals rest on the number of {unit}: Wilson's for rates, and for the AUC a score interval with "
-        "DeLong's variance [delong]. Those of cross-validated figures also allow for the training set."
+        "DeLong's variance [delong]."
     )
+    if rows[0]["estimate"] == VALIDATED:
+        yield (
+            "Cross-validated figures have none, as none is known to hold for these splits."
+            if np.isnan(rows[0]["accuracy_low"])
+            else "Those of cross-validated figures also allow for the training set."
+        )
     first = {row["estimate"]: row for row in reversed(rows) if not row["estimate"].endswith(UNADJUSTED)}
     counts = [
         f"{row['indeterminate']:g} ({estimate})" for estimate, row in reversed(first.items()) if row["indeterminate"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from diagcli.analysis.assessment import Assessed, added_value, class_pair_rows
 from diagcli.dataset import Dataset
-from diagcli.errors import counted, listing
+from diagcli.errors import counted
 from diagcli.findings import Finding, note
 from diagcli.model.saved import class_shares
 from diagcli.table import Row
@@ -29,8 +29,8 @@ def how_good(row: Row, classes: tuple[str, ...]) -> str:
     """Follows the name of a model."""
     if len(classes) == 2:
         rates = (
-            f"finds {figure(row, 'sensitivity')} of {classes[1]} and clears {figure(row, 'specificity')} of "
-            f"{classes[0]}"
+            f"finds {figure(row, 'sensitivity')} of the {classes[1]} group and clears {figure(row, 'specificity')} "
+            f"of the {classes[0]} group"
         )
     else:
         rates = f"is right for {figure(row, 'accuracy')} of samples"
@@ -56,7 +56,7 @@ def particulars(each: Assessed, naive: Row | None) -> Iterator[str]:
         row = added_value(each)
         verdict = "" if row["difference_low"] > 0 else ", which may be nothing"
         yield (
-            f"{listing(data.roles.covariates)} alone give{'s' * (len(data.roles.covariates) == 1)} an AUC of "
+            f"A model of {' and '.join(data.roles.covariates)} alone has an AUC of "
             f"{row['auc_covariates']:.2f}. The markers add {figure(row, 'difference', '.2f')}{verdict}."
         )
 
@@ -71,8 +71,8 @@ def where_it_turns(each: Assessed, points: tuple[float, float] | None) -> Iterat
     false_positive, false_negative = share_by_class(found, found.prediction == 1 - found.labels)
     yield (
         f"It calls {control} up to a probability of {lower:.1%} and {case} above {upper:.1%}. That leaves "
-        f"{(found.prediction < 0).mean():.0%} of samples in the grey zone; it misses {false_negative:.0%} of {case} "
-        f"and wrongly calls {false_positive:.0%} of {control}."
+        f"{(found.prediction < 0).mean():.0%} of samples in the grey zone; it misses {false_negative:.0%} of "
+        f"the {case} group and wrongly calls {false_positive:.0%} of the {control} group."
     )
 
 

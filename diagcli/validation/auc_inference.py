@@ -60,7 +60,7 @@ def with_learning(high: Floats, found: Predictions) -> Floats:
     if found.training_share is None:
         return high
     gain = (1 - found.training_noise * (1 - found.training_share)) ** -0.5
-    distances = np.array([NormalDist().inv_cdf(each) if 0.5 < each < 1 else np.nan for each in np.ravel(high)])
+    distances = np.array([NormalDist().inv_cdf(each) if 0.5 < each < 1 else np.nan for each in np.ravel(high).tolist()])
     return np.where(np.isnan(distances), np.ravel(high), normal_cdf(gain * distances)).reshape(np.shape(high))
 
 

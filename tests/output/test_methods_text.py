@@ -30,6 +30,7 @@ def test_settings_are_not_rounded_and_zeros_are_owned_up_to(said):
 def test_it_tells_samples_from_subjects_and_one_kind_of_auc_from_another(said):
     text = said("pca-dbm", "build", write("t.csv", cohort()), "--folds", "loo")
     assert ("pooled held-out scores" in text, "subject" in text) == (True, False)
+    assert "Cross-validated figures have none" in text
     text = said(
         "bga-compare",
         write("t.csv", grid(cohort(STAGES), patient=[row // 3 for row in range(45)])),
