@@ -110,12 +110,15 @@ def class_pair_rows(found: Predictions) -> list[Row]:
 
 
 def added_value(each: Assessed) -> Row:
+    """Among the samples that have every covariate. Where one is missing, a marker that follows it seems to add."""
     assert each.covariates_alone is not None
-    alone = with_interval("auc_covariates", auc_estimate(each.covariates_alone))
+    data = each.predictions.data
+    complete = np.all([data.variables[name].texts != "" for name in data.roles.covariates], axis=0)
+    both, alone = (found.where(complete[found.rows]) for found in (each.predictions, each.covariates_alone))
     return (
-        alone
-        | with_interval("auc", auc_estimate(each.predictions))
-        | auc_difference(each.predictions, each.covariates_alone)
+        with_interval("auc_covariates", auc_estimate(alone))
+        | with_interval("auc", auc_estimate(both))
+        | auc_difference(both, alone)
     )
 
 

@@ -30,7 +30,10 @@ def cohort(data: Dataset) -> Iterator[str]:
             f"{beyond:,} lay beyond a limit of detection."
         )
     else:
-        yield "No value was missing."
+        yield "No marker's value was missing."
+    for name in data.roles.covariates:
+        if lacking := int((data.variables[name].texts == "").sum()):
+            yield f"{counted(lacking, 'sample')} lacked {name}, and did not count in comparisons that allow for it."
 
 
 def measures(data: Dataset, rows: Sequence[Row], stated_prevalence: bool) -> Iterator[str]:

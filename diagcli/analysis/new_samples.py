@@ -79,6 +79,8 @@ class Diagnosed:
 
     def findings(self) -> Iterator[Finding]:
         model, data, found = self.model, self.data, self.found
+        if (lowest := honest_performance(model).get("auc_low")) is not None and lowest <= 0.5:
+            yield warning(f"the {model.method} model was not clearly better than chance in its validation")
         if found.shifted:
             yield warning(
                 f"{listing(found.shifted)} shifted across the whole cohort, away from the training samples; check the "
@@ -105,12 +107,15 @@ class Diagnosed:
             f"{count} {name}" for name, count in zip((*model.classes, INDETERMINATE), counts, strict=True) if count
         )
         known = honest_performance(model)
-        record = (
-            f" In validation it was right for {known['accuracy']:.0%} of {known['n']} subjects."
-            if known.get("accuracy") is not None
-            else ""
-        )
-        return f"{model.method} calls {said}.{record}"
+        if known.get("accuracy") is None:
+            return f"{model.method} calls {said}."
+        record = f"it was right for {known['accuracy']:.0%}"
+        if len(model.classes) == 2:
+            record = (
+                f"it found {known['sensitivity']:.0%} of the {model.classes[1]} group and cleared "
+                f"{known['specificity']:.0%} of the {model.classes[0]} group"
+            )
+        return f"{model.method} calls {said}. In its validation on {known['n']} subjects, {record}."
 
 
 def honest_performance(model: Model) -> dict[str, float]:

@@ -8,19 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, safe_divide
+from diagcli.core.cluster.twins import twin_groups
 from diagcli.core.roc.ranks import ranks_below
 from diagcli.core.roc.stratified import group_sums, of_group
 from diagcli.dataset import Dataset
 
 MOST_MARKERS = 256  # enough to tell subjects apart
 FEWEST_SUBJECTS = 6
+IDENTICAL, NEARLY_IDENTICAL = "identical rows", "nearly identical rows"
 CHANCE_OF_A_COPY = 1e-3
 GAP = 1e-300  # stands for a missing cell where rows are compared
 # A name such as P07_rep2 all but says that it is a replicate, so less evidence will do.
 REPLICATE = r"(?i)[-_. ]*(rep(licate)?|tech|inj|run|visit|day|week|(?<![a-z])[rvtd])[-_. ]?\d+(?![a-z0-9]).*"
 # Each takes off what may tell the runs of one subject apart: the last word, the last two, a letter, or the first word.
 OTHER_STEMS = (r"[-_. ]+[^-_. ]+$", r"([-_. ]+[^-_. ]+){2}$", r"(?<=\d)[A-Za-z]$", r"^[^-_. ]+[-_. ]+")
+WORD_BREAK = re.compile(r"[\W_]+")
+MOST_WORDS = 8
 FEWEST_FOR_A_PROFILE = 10
+FEWEST_FOR_TWINS = 20  # with fewer markers, different patients can be close by chance
 
 
 class Evidence(NamedTuple):
@@ -69,7 +74,7 @@ def copies(values: Floats) -> Grouping | None:
         log_chance = log_chance + np.log(counts[level] / len(distinct)) * ((level > 0) & (column != GAP))
     telling = (log_chance < np.log(CHANCE_OF_A_COPY)) & (np.bincount(group) > 1)
     return (
-        Grouping("identical rows", [f"copy {each}" if telling[each] else "" for each in group.tolist()])
+        Grouping(IDENTICAL, [f"copy {each}" if telling[each] else "" for each in group.tolist()])
         if telling.any()
         else None
     )
@@ -92,12 +97,15 @@ def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, Evidence]]:
         if name not in taken:
             yield Grouping(name, variable.texts.tolist()), PLAIN if variable.numbers is None else STRONG
     lines = "\n".join(data.samples)
-    if data.named and re.search(r"[-_. ]|\d[A-Za-z]", lines):
+    if data.named and re.search(r"[^\w\n]|_|\d[A-Za-z]", lines):
         for stem in map(re.compile, (REPLICATE, *OTHER_STEMS)):
             yield (
                 Grouping("the sample names", [stem.sub("", name, count=1) for name in data.samples]),
                 SUGGESTIVE if stem.pattern == REPLICATE else PLAIN,
             )
+        words = [WORD_BREAK.split(name)[:MOST_WORDS] for name in data.samples]
+        for place in zip(*words, strict=False):  # the P7 of 001_P7_2.mzML
+            yield Grouping("the sample names", place), PLAIN
 
 
 def residual_ranks(data: Dataset, values: Floats) -> Floats:
@@ -153,6 +161,19 @@ def most_alike(data: Dataset, values: Floats) -> Grouping | None:
     return best
 
 
+def near_copies(values: Floats) -> Grouping | None:
+    """Replicates that nothing names. Gaps and ties would make poor samples alike, so such markers do not count."""
+    ordered = np.sort(values, axis=0)
+    telling = np.isfinite(values).mean(axis=0) > 0.9
+    telling &= (ordered[1:] > ordered[:-1]).sum(axis=0) >= min(len(values) / 4, 20)
+    if telling.sum() < FEWEST_FOR_TWINS:
+        return None
+    own = values[:, telling].T
+    ranks = np.where(own == own, ranks_below(own) - ((own == own).sum(axis=1, keepdims=True) - 1) / 2, 0)
+    groups = twin_groups(standardised(ranks).T)
+    return None if groups is None else Grouping(NEARLY_IDENTICAL, [f"twin {each}" for each in groups.tolist()])
+
+
 def merged(groupings: Sequence[Grouping], data: Dataset) -> tuple[str, ...]:
     """A name for each row's subject. Rows that any grouping joins are one subject."""
     codes = [grouping.codes for grouping in groupings]
@@ -171,7 +192,7 @@ def merged(groupings: Sequence[Grouping], data: Dataset) -> tuple[str, ...]:
             f"{label} {row.tobytes().hex()[:200]}" for label, row in zip(data.labels, some_markers(data), strict=True)
         ]
     )
-    keys = groupings[0].keys if groupings[0].source != "identical rows" else [""] * len(root)
+    keys = groupings[0].keys if groupings[0].source not in (IDENTICAL, NEARLY_IDENTICAL) else [""] * len(root)
     names: dict[int, str] = {}
     for row, group in enumerate(root.tolist()):
         name = keys[row] or f"({own[row]})"
@@ -188,7 +209,11 @@ def with_subjects(data: Dataset) -> Dataset:
     values = some_markers(data)
     # Of several columns, the coarsest: a patient has records, and a record has no patients.
     named = min(named_columns(data), key=lambda grouping: (grouping.codes.max(), grouping.source), default=None)
-    groupings = [each for each in (named or most_alike(data, values), copies(values)) if each]
+    copied = copies(values)
+    alike = named or most_alike(data, values) or near_copies(values)
+    if alike and copied and alike.source == NEARLY_IDENTICAL and (alike.codes == copied.codes).all():
+        alike = None
+    groupings = [each for each in (alike, copied) if each]
     if not groupings:
         return data
     column = groupings[0].source if groupings[0].source in data.variables else None

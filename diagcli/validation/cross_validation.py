@@ -134,6 +134,7 @@ class CrossValidation:
             margin=np.concatenate([each.margins[:, -1] for each in results]),
             risks=lambda: np.concatenate([self.probability(name, number) for number, name in enumerate(methods)]),
             pooled=splits.pooled,
+            selects_markers=results[0].used is not None,
             has_intervals=not (splits.pooled or splits.by_batch),
             training_share=float(np.mean([len(split.train) for split in splits.splits]) / len(self.data.samples)),
         )

@@ -29,19 +29,26 @@ def rate_estimates(found: Predictions, calls: Mask) -> list[Estimate]:
     return list(zip(rates.tolist(), low.tolist(), high.tolist(), strict=True))
 
 
+def balanced_estimate(found: Predictions, rates: list[Estimate]) -> Estimate:
+    """Near 100%, the classes' intervals combine into too short a one, so it reaches at least as far as Wilson's."""
+    by_class, low, high = np.transpose(rates)
+    worth = safe_divide(len(rates) ** 2, safe_divide(1, found.rate_counts).sum())
+    (low, high), (least, most) = mean_interval(by_class, low, high), wilson(by_class.mean(), worth, LEVEL)
+    return float(by_class.mean()), float(np.minimum(low, least)), float(np.maximum(high, with_learning(most, found)))
+
+
 def performance(found: Predictions, prevalence: tuple[float, ...]) -> list[Row]:
     """A row for each stated prevalence, or one for the sample's own."""
     labels, classes = found.labels, found.data.classes
     right, subjects = found.prediction == labels, len(np.unique(found.subjects))
     rates = rate_estimates(found, right)
-    by_class, low, high = np.transpose(rates)
     accuracy = safe_divide(found.weights @ right, found.weights.sum())
     worth = found.rate_counts.sum() * min(subjects / found.effective_counts.sum(), 1) if found.weights.any() else np.nan
     least, most = wilson(accuracy, worth, LEVEL)
     estimates: dict[str, Estimate] = {
         "auc": auc_estimate(found),
         "accuracy": (float(accuracy), float(least), float(with_learning(most, found))),
-        "balanced_accuracy": (float(by_class.mean()), *mean_interval(by_class, low, high)),
+        "balanced_accuracy": balanced_estimate(found, rates),
     }
     uncalled = float(np.mean(found.prediction == NO_CALL) * len(np.unique(found.rows)))
     rows = []
