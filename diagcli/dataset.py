@@ -21,6 +21,7 @@ class CellCodes(NamedTuple):
     missing: tuple[str, ...] = ()
     below_limit: tuple[str, ...] = ()
     above_limit: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ()  # of markers that are ordered text, as --levels gives them
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,9 @@ class Dataset:
     roles: Roles = Roles()
     subjects: tuple[str, ...] | None = None
     subjects_from: str = ""  # what told them
-    batch_tracks_class: bool = False  # if so, every figure compares like with like
+    # If batches or the run order track the class, every figure compares only samples of one stratum.
+    strata: Ints | None = None
+    within: tuple[str, ...] = ()  # what the samples of a stratum share
     qcs: "Dataset | None" = None  # these two have the same markers and variables, and no classes
     blanks: "Dataset | None" = None
     guide: "Dataset | None" = None  # a second platform on the same samples
@@ -66,6 +69,7 @@ class Dataset:
             values=self.values[cells],
             bounds=None if self.bounds is None else self.bounds[cells],
             labels=self.labels[index],
+            strata=None if self.strata is None else self.strata[index],
             subjects=self.subjects and tuple(self.subjects[row] for row in chosen),
             variables={name: variable.rows(index) for name, variable in self.variables.items()},
             guide=self.guide and self.guide.rows(index, by_name=by_name),
@@ -99,10 +103,10 @@ class Dataset:
             return np.arange(len(self.samples))
         return np.unique(self.subjects, return_inverse=True)[1]
 
-    @cached_property
-    def strata(self) -> Ints | None:
-        """Each sample's batch, if comparisons must stay within one."""
-        return self.variables[self.roles.batch].codes if self.batch_tracks_class and self.roles.batch else None
+    @property
+    def stratum(self) -> str:
+        """Follows "within each"."""
+        return " and ".join(self.within)
 
     @property
     def covariates(self) -> tuple[Covariate, ...]:

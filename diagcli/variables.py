@@ -46,6 +46,7 @@ class Roles(NamedTuple):
     subgroups: tuple[str, ...] = ()
     like_subject: tuple[str, ...] = ()  # named like one, if the user named none
     like_batch: tuple[str, ...] = ()
+    dates: tuple[str, ...] = ()  # named like a batch, with too many levels to be one
 
 
 class Covariate(NamedTuple):

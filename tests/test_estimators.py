@@ -104,7 +104,7 @@ def test_a_sample_with_no_call_is_never_called_in_silence():
 def test_a_subjects_rows_do_not_calibrate_each_other():
     rng, subjects, spreads = np.random.default_rng(0), np.repeat(np.arange(30), 4), []
     for _ in range(10):  # on noise, honest probabilities hardly vary
-        X, y = rng.normal(size=(30, 100))[subjects] + rng.normal(0, 0.1, (120, 100)), subjects % 2
+        X, y = rng.normal(size=(30, 100))[subjects] + rng.normal(0, 1, (120, 100)), subjects % 2
         new = rng.normal(size=(200, 100))
         spreads.append(
             [DiagnosticClassifier().fit(X, y, groups).predict_proba(new).std() for groups in (None, subjects)]

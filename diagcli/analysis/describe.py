@@ -33,17 +33,17 @@ def cohort(data: Dataset) -> Iterator[str]:
         yield "No marker's value was missing."
     for name in data.roles.covariates:
         if lacking := int((data.variables[name].texts == "").sum()):
-            yield f"{counted(lacking, 'sample')} lacked {name}, and did not count in comparisons that allow for it."
+            yield f"{counted(lacking, 'sample')} lacked {name}."
 
 
 def measures(data: Dataset, rows: Sequence[Row], stated_prevalence: bool) -> Iterator[str]:
     """Of one method's rows of `performance`."""
     if len(data.classes) > 2:
         yield "The AUC is the mean of the AUCs between each pair of classes."
-    if data.batch_tracks_class:
+    if data.within:
         yield (
-            f"As {data.roles.batch} was associated with the class, the AUC counted only pairs of samples from one "
-            f"{data.roles.batch}, and rates weighted the classes to the same mix."
+            f"As the classes were spread unevenly, the AUC counted only pairs of samples from one {data.stratum}, and "
+            "rates weighted the classes to the same mix."
         )
     unit = "subjects" if data.subjects else "samples"
     yield (

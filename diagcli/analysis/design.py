@@ -1,10 +1,10 @@
-"""A study's design: which rows are one subject, and whether a batch tracks the class."""
+"""A study's design: which rows are one subject, and what else tracks the class."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from diagcli.analysis.baseline import class_difference_p
+from diagcli.analysis.strata import is_confounded, run_class_by_class, with_strata
 from diagcli.analysis.subjects import with_subjects
 from diagcli.core.association import cross_table
 from diagcli.dataset import UNLABELLED, Dataset
@@ -12,49 +12,28 @@ from diagcli.errors import DiagError
 from diagcli.findings import warning
 from diagcli.settings.reading import Reading
 
-SIGNIFICANCE = 0.05
-
-
-def as_batch(data: Dataset, name: str) -> Dataset:
-    return replace(data, roles=data.roles._replace(batch=name))
-
-
-def with_batch(data: Dataset) -> Dataset:
-    """Of several columns that are named like a batch, the one that tracks the class most."""
-    names = [data.roles.batch] if data.roles.batch and not data.roles.like_batch else sorted(data.roles.like_batch)
-    if not names or len(data.classes) < 2:
-        return data
-    p, name = min((class_difference_p(name, as_batch(data, name)), name) for name in names)
-    return replace(
-        as_batch(data, name if p < SIGNIFICANCE else data.roles.batch or name), batch_tracks_class=p < SIGNIFICANCE
-    )
-
-
-def is_confounded(data: Dataset) -> bool:
-    """Whether no batch holds two classes."""
-    if data.strata is None:
-        return False
-    labelled = data.labels != UNLABELLED
-    return bool(((cross_table(data.strata[labelled], data.labels[labelled]) > 0).sum(axis=1) < 2).all())
-
 
 def examine(data: Dataset, reading: Reading) -> Dataset:
-    """With its subjects and its batch, whatever that shows."""
-    return with_batch(with_subjects(data) if reading.subject is None else data)
+    """With its subjects and its strata, whatever that shows."""
+    return with_strata(with_subjects(data) if reading.subject is None else data)
 
 
 def fit_to_analyse(data: Dataset, reading: Reading) -> Dataset:
     """As `examine`, for a command whose figures would be wrong if nothing can tell the class from something else."""
     data = examine(data, reading)
-    batch = data.roles.batch
+    if run_class_by_class(data):
+        raise DiagError(
+            f"going by {data.roles.order}, one class was run after the other, so nothing can tell the disease from "
+            f"drift; if {data.roles.order} only numbers the rows, say --order-column none"
+        )
     if is_confounded(data):
         raise DiagError(
-            f"no {batch} holds more than one class, so nothing can tell the disease from the {batch}; if {batch} is no "
-            "technical grouping, say --batch-column none"
+            f"no {data.stratum} holds more than one class, so nothing can tell the disease from the {data.stratum}; if "
+            "that is no technical grouping, say --batch-column none"
         )
-    if not data.batch_tracks_class:
+    if not data.within:
         return data
-    found = warning(f"the classes are spread unevenly over {batch}, so samples are compared only within each {batch}")
+    found = warning(f"the classes are spread unevenly, so samples are compared only within each {data.stratum}")
     return replace(data, findings=(*data.findings, found))
 
 

@@ -6,14 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from diagcli.analysis.baseline import baseline, class_difference_p, is_categorical, one_row_each
-from diagcli.analysis.design import is_confounded
+from diagcli.analysis.strata import batch_p, is_confounded, run_order_p
 from diagcli.analysis.study import SMALLEST_CLASS
-from diagcli.core.arrays import Floats
-from diagcli.core.association import cross_table, independence_p, kruskal_wallis_p
-from diagcli.core.roc.ranks import ranks_below
+from diagcli.core.association import cross_table
 from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
-from diagcli.preprocess.run import Run, batch_column, texts_of
 from diagcli.table import distinct
 
 Severity = Literal["serious", "check", "info"]
@@ -26,27 +23,6 @@ class Problem(NamedTuple):
     topic: str
     message: str
     fix: str = ""
-
-
-def place_in_batch(data: Dataset) -> Floats:
-    """From 0 for the first injection of a sample's batch to 1 for the last; NaN if unknown."""
-    column = batch_column(data)
-    places, batches = Run(data, column, data.roles.order).places(data), texts_of(data, column)
-    shares = np.full(len(places), np.nan)
-    for batch in set(batches.tolist()):
-        if (own := (batches == batch) & (places == places)).any():
-            shares[own] = (ranks_below(places[own]) + 0.5) / own.sum()
-    return shares
-
-
-def run_order_p(data: Dataset) -> float:
-    """A class may have been run early, or in the middle."""
-    shares, rows = place_in_batch(data), one_row_each(data)
-    rows = rows[np.isfinite(shares[rows])]
-    quarters = (4 * shares[rows]).astype(np.intp)
-    return min(
-        1, 2 * kruskal_wallis_p(shares[rows], data.labels[rows]), 2 * independence_p(quarters, data.labels[rows])
-    )
 
 
 def difference(name: str, data: Dataset) -> str:
@@ -83,26 +59,27 @@ def confounding(data: Dataset) -> Iterator[Problem]:
         yield Problem(
             "serious",
             "confounding",
-            f"No {batch} holds more than one class, so nothing can tell the disease from the {batch}.",
+            f"No {data.stratum} holds more than one class, so nothing can tell the disease from the {data.stratum}.",
             f"Measure the classes together. If {batch} is no technical grouping, --batch-column none",
         )
-    elif batch and data.batch_tracks_class:
-        p = class_difference_p(batch, data)
+    elif batch and batch in data.within:
+        p = batch_p(batch, data)
         yield Problem(
             "serious" if p < level / 10 else "check" if p < level else "info",
             "confounding",
             f"The classes are spread unevenly over {batch} (p = {p:.2g}): {difference(batch, data)}.",
             f"Every command compares samples within one {batch}; --folds batch tries a model on a new one",
         )
-    if order and (p := run_order_p(data)) < level:
-        yield Problem(
-            "serious" if p < level / 10 else "check",
-            "confounding",
-            f"The classes were not run in a random order (p = {p:.2g}), so drift can pass for disease.",
-            "Use --correct drift, and randomise the next run"
-            if data.qcs
-            else f"Use --covariate {order}, and randomise the next run",
-        )
+    for name in filter(None, (order, *data.roles.dates)):
+        if (p := run_order_p(name, data)) < level:
+            yield Problem(
+                "serious" if p < level / 10 else "check",
+                "confounding",
+                f"Going by {name}, the classes were not run in a random order (p = {p:.2g}), so drift can pass for "
+                "disease.",
+                f"Every command compares samples within one stretch of {name}. "
+                + ("Use --correct drift, and randomise the next run" if data.qcs else "Randomise the next run"),
+            )
     for name in others:
         if (p := class_difference_p(name, data)) >= level:
             continue
@@ -112,6 +89,7 @@ def confounding(data: Dataset) -> Iterator[Problem]:
         else:
             message = f"{name} differs between the classes (p = {p:.2g}): {difference(name, data)}."
             fix = f"Use --batch-column {name}" if name in data.roles.like_batch else f"Use --covariate {name}"
+            fix = f"Every command compares samples within one {name}" if name in data.within else fix
             yield Problem("check", "confounding", message, fix)
 
 

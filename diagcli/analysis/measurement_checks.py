@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from diagcli.analysis.baseline import one_row_each
-from diagcli.analysis.design_checks import Problem, place_in_batch
+from diagcli.analysis.design_checks import Problem
 from diagcli.analysis.inspection import Inspection
+from diagcli.analysis.strata import places_in_run
 from diagcli.core.arrays import Floats, Mask, median, one_hot, safe_divide
 from diagcli.core.association import fisher_p
 from diagcli.core.normal import benjamini_hochberg, chi_squared_p
@@ -179,7 +180,7 @@ def drift_in_samples(look: Inspection) -> Iterator[Problem]:
     data, rows, column = look.data, one_row_each(look.data), batch_column(look.data)
     codes = data.variables[column].codes[rows] if column else np.zeros(len(rows), dtype=np.intp)
     classes, batches = one_hot(data.labels[rows] + 1, len(data.classes) + 1).T, one_hot(codes, codes.max() + 1).T
-    trends = batches * np.nan_to_num(place_in_batch(data)[rows, None], nan=0.5)
+    trends = batches * np.nan_to_num(places_in_run(data.roles.order, data)[0][rows, None], nan=0.5)
     values, still = look.prepared[rows], "After correction, the" if look.precision.correction else "The"
     for found, what, fix in (
         (following(values, classes, batches), f"differ by {column}", "See what that costs a model with --folds batch"),

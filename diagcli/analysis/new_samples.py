@@ -81,6 +81,7 @@ class Diagnosed:
         model, data, found = self.model, self.data, self.found
         if (lowest := honest_performance(model).get("auc_low")) is not None and lowest <= 0.5:
             yield warning(f"the {model.method} model was not clearly better than chance in its validation")
+        yield from model.pipeline.findings(data)
         if found.shifted:
             yield warning(
                 f"{listing(found.shifted)} shifted across the whole cohort, away from the training samples; check the "

@@ -49,8 +49,8 @@ def particulars(each: Assessed, naive: Row | None) -> Iterator[str]:
         )
     if naive:
         yield (
-            f"The classes are spread unevenly over {data.roles.batch}, so these figures compare like with like, within "
-            f"each {data.roles.batch}. Without that the AUC would seem to be {naive['auc']:.2f}."
+            f"The classes are spread unevenly, so these figures compare like with like, within each {data.stratum}. "
+            f"Without that the AUC would be {naive['auc']:.2f}."
         )
     if each.covariates_alone is not None:
         row = added_value(each)

@@ -88,7 +88,11 @@ class Markers:
 
     @property
     def changes_of_scale(self) -> str:
-        steps = {"--normalize": self.preprocessing.normalize, "--transform": self.preprocessing.transform}
+        steps = {
+            "--correct": self.preprocessing.correct,
+            "--normalize": self.preprocessing.normalize,
+            "--transform": self.preprocessing.transform,
+        }
         return " and ".join(f"{option} {step}" for option, step in steps.items() if step != "none")
 
     def findings(self, q: Floats) -> Iterator[Finding]:
@@ -97,7 +101,7 @@ class Markers:
             yield note(f"cut-offs apply to the values after {steps}, not to those in the table")
         if self.interval_kind != self.settings.ci:
             yield warning(
-                f"the intervals are those of --ci auto, as the bootstrap cannot allow for {self.data.roles.batch}"
+                f"the intervals are those of --ci auto, as the bootstrap cannot stay within each {self.data.stratum}"
             )
         if len(q) > 1 and not (q < 0.05).any():
             yield warning(
@@ -126,11 +130,10 @@ class Markers:
         )
         if self.data.subjects:
             yield "Samples of one subject were treated as a cluster, by Obuchowski's method and in resampling."
-        if self.data.batch_tracks_class:
-            batch = self.data.roles.batch
+        if self.data.within:
             yield (
-                f"As {batch} was associated with the class, the {measure} and its test compared only samples from one "
-                f"{batch}."
+                f"As the classes were spread unevenly, the {measure} and its test compared only samples from one "
+                f"{self.data.stratum}."
             )
 
     def values_table(self, top: Ints) -> Table:
@@ -151,10 +154,10 @@ def ranked_table(markers: Markers, found: Columns, by: str, sparse: Mask) -> tup
 
 
 def batch_sentence(data: Dataset, measure: str) -> Iterator[str]:
-    if data.batch_tracks_class:
+    if data.within:
         yield (
-            f"The classes are spread unevenly over {data.roles.batch}, so samples were compared only within each "
-            f"{data.roles.batch}. The column {measure}_unadjusted has the naive figure."
+            f"The classes are spread unevenly, so samples were compared only within each {data.stratum}. The column "
+            f"{measure}_unadjusted has the naive figure."
         )
 
 

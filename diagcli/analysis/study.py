@@ -147,9 +147,13 @@ class Study:
 
     @cached_property
     def unseen(self) -> Mask:
-        """Which samples of the external cohort did not train the models."""
+        """Which samples of the external cohort did not train the models, nor did their subjects."""
         widest = max(self.external.values(), key=lambda each: len(each.model.inputs))
-        return ~seen_in_training(widest.model, widest.data)
+        seen, column = seen_in_training(widest.model, widest.data), self.data.roles.subject
+        if column in widest.data.variables and column is not None:
+            trained = set(self.data.variables[column].levels) - {""}
+            seen = seen | np.array([name in trained for name in widest.data.variables[column].texts.tolist()])
+        return ~seen
 
     @cached_property
     def assessed(self) -> list[Assessed]:
@@ -225,8 +229,8 @@ class Study:
             return None
         chosen = name == self.winner and len(self.contenders) > 1
         record = row | {"validation": self.splits.description, "selected": chosen}
-        if self.data.batch_tracks_class:
-            record["within"] = self.data.roles.batch
+        if self.data.within:
+            record["within"] = list(self.data.within)
         return record | ({self.honest: self.row(self.honest)} if chosen and self.honest != name else {})
 
     def model_files(self) -> dict[str, Model]:

@@ -1,11 +1,12 @@
 """What a study has to say: its answer in plain words, its warnings, and its part of the methods paragraph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from diagcli.analysis import describe
 from diagcli.analysis.assessment import EXTERNAL, UNADJUSTED, VALIDATED, Assessed
+from diagcli.analysis.baseline import one_row_each
 from diagcli.analysis.plain_words import (
     figure,
     how_good,
@@ -17,10 +18,14 @@ from diagcli.analysis.plain_words import (
 )
 from diagcli.analysis.qc_words import filtered_markers, precision_sentence
 from diagcli.analysis.study import Study
+from diagcli.core.association import kruskal_wallis_p
+from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
 from diagcli.findings import Finding, note, warning
 from diagcli.preprocess.steps.centre import SCALES
 from diagcli.preprocess.whole_table import empty_limits
+
+GAPS_SIGNIFICANCE = 0.001
 
 
 def assessed(study: Study, name: str, estimate: str) -> Assessed | None:
@@ -78,8 +83,19 @@ def validated(study: Study) -> Iterator[str]:
         )
 
 
+def gaps_that_follow_the_class(data: Dataset) -> Iterator[Finding]:
+    gaps = np.isnan(data.values).sum(axis=1)
+    if gaps.any() and kruskal_wallis_p(1.0 * gaps[rows := one_row_each(data)], data.labels[rows]) < GAPS_SIGNIFICANCE:
+        most = data.classes[int(np.argmax(np.bincount(data.labels, gaps) / data.class_sizes))]
+        yield warning(
+            f"the {most} samples have more missing values, and a model can learn that; see `diagcli qc`, and make sure "
+            "that the cause is the disease and not the handling"
+        )
+
+
 def fit_findings(study: Study) -> Iterator[Finding]:
     yield from empty_limits(study.fit.doubts)
+    yield from gaps_that_follow_the_class(study.data)
     yield from study.fit.pipeline.findings(study.data)
     unusable = (name for name, usable in zip(study.fit.pipeline.markers, study.fit.usable, strict=True) if not usable)
     filtered = filtered_markers(study.fit.pipeline)
@@ -102,8 +118,14 @@ def about_validation(study: Study) -> Iterator[Finding]:
             "an AUC pooled over many models can be high by chance, and has no interval; prefer --folds 5, or add "
             "--permutations"
         )
-    elif (row := study.row(study.honest)) and (row["auc_low"] <= 0.5 or not row["auc"] > 0.5):
-        yield warning("the cross-validated AUC is not clearly above 0.5: there may be no signal")
+    elif (row := study.row(study.honest)) and not (
+        row["auc_low"] > 0.5 or (study.splits.pooled and row["p_permutation"] <= 0.05)
+    ):
+        yield warning(
+            "the cross-validated AUC has no interval here, so it may be chance"
+            if np.isnan(row["auc_low"]) and row["auc"] > 0.5
+            else "the cross-validated AUC is not clearly above 0.5: there may be no signal"
+        )
     if study.splits and study.data.picked_by_hand:
         yield note("the validation holds only if --markers were chosen without this table")
 
@@ -116,15 +138,25 @@ def external_findings(study: Study) -> Iterator[Finding]:
     yield from (finding for each in study.external.values() for finding in each.findings())
     if seen := int(np.count_nonzero(~study.unseen)):
         yield warning(
-            f"{counted(seen, 'sample')} of --test also trained the model, so they are not external and are not scored; "
-            "see --test-where"
+            f"{counted(seen, 'sample')} of --test also trained the model, or are from subjects that did, so they are "
+            "not scored; see --test-where"
         )
-    unseen_subjects = {name for name, unseen in zip(cohort.subjects or (), study.unseen, strict=False) if unseen}
-    if shared := unseen_subjects & set(study.data.subjects or ()):
-        yield warning(
-            f"{counted(len(shared), 'subject')} of --test also trained the model, so it is not external; see "
-            "--test-where"
-        )
+    for what, own, theirs in identifiers(study.data, cohort):
+        if shared := ({name for name, unseen in zip(theirs, study.unseen, strict=True) if unseen} & set(own)) - {""}:
+            yield warning(
+                f"--test shares {len(shared):,} of its {what} with the training table ({listing(sorted(shared), 3)}); "
+                "if those are the same people it is not external, and --subject COL or --test-where keeps them out"
+            )
+            break
+
+
+def identifiers(data: Dataset, cohort: Dataset) -> Iterator[tuple[str, Sequence[str], Sequence[str]]]:
+    """What may tell the same patient in two tables, though each may well count from 1."""
+    for name in data.roles.like_subject:
+        if name in cohort.variables:
+            yield f"values of {name}", data.variables[name].texts.tolist(), cohort.variables[name].texts.tolist()
+    if data.named and cohort.named:
+        yield "sample names", data.samples, cohort.samples
 
 
 def methods_sentences(study: Study) -> Iterator[str]:
@@ -157,7 +189,7 @@ def methods_sentences(study: Study) -> Iterator[str]:
             else "AUCs were computed within each test set, and averaged."
         )
     if validation.permutations:
-        within = f" within each {study.data.roles.batch}" if study.data.batch_tracks_class else ""
+        within = f" within each {study.data.stratum}" if study.data.within else ""
         yield (
             f"The whole procedure was repeated on {validation.permutations:,} permutations of the labels{within}, "
             "with the same splits."
@@ -174,6 +206,8 @@ def stage_sentences(study: Study) -> Iterator[str]:
     point, covariates = study.recipe.operating_point, study.data.roles.covariates
     joined = f" together with {' and '.join(covariates)}, unpenalised," if covariates else ""
     yield f"Its held-out scores{joined} were turned into probabilities by logistic regression (Platt's scaling)."
+    if any((study.data.variables[name].texts == "").any() for name in covariates):
+        yield "A missing covariate took the training mean; the added value was measured on samples that had them all."
     floors = {"sensitivity": point.min_sensitivity, "specificity": point.min_specificity}
     asked = [f"a {name} of {percent(rate)}" for name, rate in floors.items() if rate is not None]
     if point.threshold is not None:

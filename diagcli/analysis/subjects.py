@@ -1,6 +1,7 @@
 """Finding rows that are not independent: by a column's name, as copies, or because they resemble each other."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from diagcli.dataset import Dataset
 
 MOST_MARKERS = 256  # enough to tell subjects apart
 FEWEST_SUBJECTS = 6
+FEW_GROUPS = 10
 IDENTICAL, NEARLY_IDENTICAL = "identical rows", "nearly identical rows"
+PLACEHOLDER_FACTOR = 30
 CHANCE_OF_A_COPY = 1e-3
 GAP = 1e-300  # stands for a missing cell where rows are compared
 # A name such as P07_rep2 all but says that it is a replicate, so less evidence will do.
@@ -80,9 +83,16 @@ def copies(values: Floats) -> Grouping | None:
     )
 
 
+def without_placeholders(keys: list[str]) -> list[str]:
+    """Where most subjects have a row or two, a name on a great many stands for no name, such as NL or anonymous."""
+    sizes = Counter(keys)
+    most = PLACEHOLDER_FACTOR * np.median(list(sizes.values()))
+    return ["" if sizes[key] > most else key for key in keys]
+
+
 def named_columns(data: Dataset) -> Iterator[Grouping]:
     for name in data.roles.like_subject:
-        grouping = Grouping(name, data.variables[name].texts.tolist())
+        grouping = Grouping(name, without_placeholders(data.variables[name].texts.tolist()))
         count = int(grouping.codes.max()) + 1
         is_label = count == len(data.classes) == len(set(zip(grouping.keys, data.labels.tolist(), strict=True)))
         few_and_large = count < FEWEST_SUBJECTS and len(data.samples) > 8 * count
@@ -92,7 +102,7 @@ def named_columns(data: Dataset) -> Iterator[Grouping]:
 
 def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, Evidence]]:
     roles = data.roles
-    taken = {roles.batch, roles.order, roles.sample_type, *roles.like_batch, *roles.covariates}
+    taken = {roles.batch, roles.order, roles.sample_type, *roles.like_batch, *roles.dates, *roles.covariates}
     for name, variable in data.variables.items():
         if name not in taken:
             yield Grouping(name, variable.texts.tolist()), PLAIN if variable.numbers is None else STRONG
@@ -108,11 +118,11 @@ def possible_groupings(data: Dataset) -> Iterator[tuple[Grouping, Evidence]]:
             yield Grouping("the sample names", place), PLAIN
 
 
-def residual_ranks(data: Dataset, values: Floats) -> Floats:
-    """Markers x samples with variance 1: what is left of the ranks once the class and the batch are taken out."""
+def residual_ranks(data: Dataset, values: Floats, *others: Ints) -> Floats:
+    """Markers x samples with variance 1: what is left of the ranks once the class, the batch and `others` are out."""
     ranks, present = ranks_below(values.T), (values == values).T
     batch = data.variables[data.roles.batch].codes if data.roles.batch else None
-    for groups in (data.labels + 1, *([] if batch is None else [batch])):
+    for groups in (data.labels + 1, *([] if batch is None else [batch]), *others):
         means = safe_divide(group_sums(ranks * present, groups), group_sums(present, groups), 0)
         ranks = (ranks - of_group(means, groups)) * present
     return standardised(ranks)
@@ -142,8 +152,15 @@ def resemblance(residuals: Floats, codes: Ints) -> tuple[float, float]:
     return float(mean), float(safe_divide(mean, np.sqrt(max(variance, 0) / pairs), 0))
 
 
-def most_alike(data: Dataset, values: Floats) -> Grouping | None:
-    best, best_score = None, 0.0
+def is_nested(codes: Ints, data: Dataset) -> bool:
+    return len(set(zip(codes.tolist(), data.labels.tolist(), strict=True))) == int(codes.max()) + 1
+
+
+def most_alike(data: Dataset, values: Floats, *taken_out: Ints) -> Grouping | None:
+    """A grouping within the classes goes first, as it is the kind that passes for disease. One that runs across them,
+    such as the region of the brain, can hide it, so it is taken out for a second look.
+    """
+    best, best_score = None, (False, 0.0)
     views: list[Floats] | None = None
     for grouping, needed in possible_groupings(data):
         codes = grouping.codes
@@ -151,26 +168,28 @@ def most_alike(data: Dataset, values: Floats) -> Grouping | None:
         if not FEWEST_SUBJECTS <= count < len(codes) or largest > len(codes) / 4:
             continue
         if views is None:
-            residuals = residual_ranks(data, values)
+            residuals = residual_ranks(data, values, *taken_out)
             views = [residuals, profiles(residuals)] if len(residuals) >= FEWEST_FOR_A_PROFILE else [residuals]
-        if needed == PLAIN and (count**2 < len(codes) or largest > 2 * count):
+        if needed == PLAIN and ((count < FEW_GROUPS and count**2 < len(codes)) or largest > 2 * count):
             needed = STRONG
+        nested = is_nested(codes, data)
         for correlation, z in (resemblance(view, codes) for view in views if len(view)):
-            if correlation > needed.correlation and z > needed.z and correlation * z > best_score:
-                best, best_score = grouping, correlation * z
+            if correlation > needed.correlation and z > needed.z and (nested, correlation * z) > best_score:
+                best, best_score = grouping, (nested, correlation * z)
+    if best and not best_score[0] and not taken_out:
+        behind = most_alike(data, values, best.codes)
+        return behind if behind and is_nested(behind.codes, data) else best
     return best
 
 
-def near_copies(values: Floats) -> Grouping | None:
+def near_copies(data: Dataset, values: Floats) -> Grouping | None:
     """Replicates that nothing names. Gaps and ties would make poor samples alike, so such markers do not count."""
     ordered = np.sort(values, axis=0)
     telling = np.isfinite(values).mean(axis=0) > 0.9
     telling &= (ordered[1:] > ordered[:-1]).sum(axis=0) >= min(len(values) / 4, 20)
     if telling.sum() < FEWEST_FOR_TWINS:
         return None
-    own = values[:, telling].T
-    ranks = np.where(own == own, ranks_below(own) - ((own == own).sum(axis=1, keepdims=True) - 1) / 2, 0)
-    groups = twin_groups(standardised(ranks).T)
+    groups = twin_groups(residual_ranks(data, values[:, telling]).T)
     return None if groups is None else Grouping(NEARLY_IDENTICAL, [f"twin {each}" for each in groups.tolist()])
 
 
@@ -210,7 +229,7 @@ def with_subjects(data: Dataset) -> Dataset:
     # Of several columns, the coarsest: a patient has records, and a record has no patients.
     named = min(named_columns(data), key=lambda grouping: (grouping.codes.max(), grouping.source), default=None)
     copied = copies(values)
-    alike = named or most_alike(data, values) or near_copies(values)
+    alike = named or most_alike(data, values) or near_copies(data, values)
     if alike and copied and alike.source == NEARLY_IDENTICAL and (alike.codes == copied.codes).all():
         alike = None
     groupings = [each for each in (alike, copied) if each]

@@ -32,7 +32,7 @@ def whole_batches(data: Dataset) -> list[Ints]:
     if whole := [rows for rows in batches if len(np.unique(data.labels[rows])) == len(data.classes)]:
         return whole
     raise DiagError(
-        f"no {data.roles.batch} holds every class, so nothing can tell their order from {data.roles.batch}; compare "
+        f"no {data.stratum} holds every class, so nothing can tell their order from the {data.stratum}; compare "
         "two of them with roc-rank, or say --batch-column none if it is no technical grouping"
     )
 

@@ -17,14 +17,19 @@ def cross_table(first: Ints, second: Ints) -> Floats:
     return counts
 
 
-def independence_p(first: Ints, second: Ints) -> float:
-    """Pearson's test in its N - 1 form, which holds its level in small tables (Campbell 2007)."""
+def pearson(first: Ints, second: Ints) -> tuple[float, int]:
+    """The statistic in its N - 1 form, which holds its level in small tables (Campbell 2007); and its freedom."""
     counts, n = cross_table(first, second), len(first)
     if min(counts.shape) < 2:
-        return 1.0
+        return 0.0, 0
     expected = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / n
     statistic = (np.square(counts - expected) / expected).sum() * (n - 1) / n
-    return chi_squared_p(float(statistic), (counts.shape[0] - 1) * (counts.shape[1] - 1))
+    return float(statistic), (counts.shape[0] - 1) * (counts.shape[1] - 1)
+
+
+def independence_p(first: Ints, second: Ints) -> float:
+    statistic, freedom = pearson(first, second)
+    return chi_squared_p(statistic, freedom) if freedom else 1.0
 
 
 def kruskal_wallis_p(values: Floats, labels: Ints) -> float:
@@ -52,3 +57,11 @@ def fisher_p(hits: Ints, size: int, other_hits: Ints, other_size: int) -> Floats
         as_rare = np.searchsorted(ordered, chance[hits[own] - possible[0]] * (1 + 1e-7), "right")
         p[own] = np.minimum(ordered.cumsum()[as_rare - 1] / ordered.sum(), 1)
     return p
+
+
+def stratified_independence_p(first: Ints, second: Ints, strata: Ints) -> float:
+    """The sum of Pearson's statistics within the strata."""
+    statistics, freedoms = zip(
+        *(pearson(first[own], second[own]) for own in strata == np.unique(strata)[:, None]), strict=True
+    )
+    return chi_squared_p(sum(statistics), sum(freedoms)) if any(freedoms) else 1.0

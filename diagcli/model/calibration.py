@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, mean_of_defined, one_hot, safe_divide
+from diagcli.core.arrays import Floats, Ints, Mask, mean_of_defined, one_hot, safe_divide
 from diagcli.core.linear.logistic import as_axes, balanced, logistic, with_intercept
 from diagcli.core.stacked import stored
 
@@ -35,12 +35,20 @@ class Calibration:
     covariate_weights: Floats = stored("classes", "terms")
     offsets: Floats = stored("classes")
     covariate_means: Floats = stored("terms")  # which also fill a missing covariate
-    covariate_sds: Floats = stored("terms")
+    covariate_least: Floats = stored("terms")
+    covariate_most: Floats = stored("terms")
 
     def log_likelihoods(self, margins: Floats, covariates: Floats) -> Floats:
         """Folds x labellings x samples x classes, from such margins and folds x samples x terms of covariates."""
         centred = np.nan_to_num(covariates[:, None] - self.covariate_means[:, :, None])
         return margins @ self.weights.mT + centred @ self.covariate_weights.mT + self.offsets[:, :, None]
+
+    def impossible(self, covariates: Floats) -> Mask:
+        """Folds x labellings x samples x terms: far outside the training range, which a skewed one exceeds upward."""
+        least, most = self.covariate_least[:, :, None], self.covariate_most[:, :, None]
+        reach = np.where(most > least, most - least, np.inf)
+        outside: Mask = (covariates[:, None] < least - reach / 2) | (covariates[:, None] >= most + reach)
+        return outside
 
 
 def standardised(values: Floats) -> tuple[Floats, Floats, Floats]:
@@ -78,7 +86,8 @@ def calibrate(held_out: HeldOutScores) -> Calibration:
         covariate_weights=safe_divide(fitted[..., axes:-1], sds[:, None], 0)[None],
         offsets=(fitted[..., -1] - np.matvec(weights, margin_means))[None],
         covariate_means=means[None],
-        covariate_sds=sds[None],
+        covariate_least=np.fmin(np.fmin.reduce(held_out.covariates), means)[None],
+        covariate_most=np.fmax(np.fmax.reduce(held_out.covariates), means)[None],
     )
 
 

@@ -127,9 +127,7 @@ def classify(rule: Rule, stages: Stages, new: NewSamples, *, probe: bool = True,
     calls, refused = stages.decide(own, new.covariates), new.unfit(rule.used)
     wild = np.zeros((*refused.shape, 0), dtype=bool)
     if stages.calibration is not None and stages.has_covariates:
-        distance = np.abs(new.covariates[:, None] - stages.calibration.covariate_means[:, :, None])
-        spread = stages.calibration.covariate_sds[:, :, None]
-        wild = distance > np.maximum(OUT_OF_RANGE_SDS * spread, 1)  # an indicator of a rare level is within 1
+        wild = stages.calibration.impossible(new.covariates)
         refused = refused | wild.any(axis=-1)
     if probe and new.measured.doubtful is not None:
         doubtful = new.measured.doubtful & rule.used & ~refused.mT

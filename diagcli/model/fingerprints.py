@@ -13,19 +13,20 @@ from diagcli.core.arrays import Mask
 from diagcli.dataset import Dataset
 
 SPARE_BITS = 10
-# Other patients can have a training sample's values by chance, so fewer matches than this share say nothing.
+# Other patients can have a training sample's values by chance, so matches say nothing under this share, unless they are
+# most of the training set.
 CHANCE_SHARE = 0.1
 
 
 class Fingerprints(NamedTuple):
     bits: int
-    with_names: bool  # where training samples share their values, the values alone do not tell patients apart
+    with_names: bool  # where many training samples share their values, the values alone do not tell patients apart
     hashes: tuple[int, ...]  # in rising order
 
     @staticmethod
     def of(data: Dataset, markers: tuple[str, ...]) -> "Fingerprints":
         keys = keys_of(data, markers, with_names=False)
-        with_names = len(set(keys)) < len(keys)
+        with_names = len(set(keys)) < (1 - CHANCE_SHARE / 2) * len(keys)
         if with_names:
             keys = keys_of(data, markers, with_names=True)
         bits = len(keys).bit_length() + SPARE_BITS
@@ -34,7 +35,8 @@ class Fingerprints(NamedTuple):
     def seen(self, data: Dataset, markers: tuple[str, ...]) -> Mask:
         known = set(self.hashes)
         found = np.array([key % 2**self.bits in known for key in keys_of(data, markers, with_names=self.with_names)])
-        return found if found.mean() >= CHANCE_SHARE else np.zeros_like(found)
+        telling = found.mean() >= CHANCE_SHARE or found.sum() > max(len(known) / 2, CHANCE_SHARE**2 * len(found))
+        return found if telling else np.zeros_like(found)
 
 
 def keys_of(data: Dataset, markers: tuple[str, ...], *, with_names: bool) -> list[int]:

@@ -16,12 +16,11 @@ from diagcli.model.classifier import NewSamples, Stages, Verdicts, classify
 from diagcli.model.fingerprints import Fingerprints
 from diagcli.preprocess.measurements import Measurements
 from diagcli.preprocess.pipeline import Pipeline
-from diagcli.preprocess.step import OUT_OF_RANGE_SDS
+from diagcli.preprocess.step import OUT_OF_RANGE_SDS, OUTLIER_SDS
 from diagcli.variables import Covariate, encode
 
 INDETERMINATE = "indeterminate"
-# A sample is an outlier if its markers are, in the root mean square, over this many SDs from the training mean.
-OUTLIER_SDS = 4
+OUTLIER_SHARE = 0.01  # of the markers; among thousands, a few are always far out
 MOST_NAMED = 3
 SMALLEST_COHORT = 4
 
@@ -114,6 +113,9 @@ class Model:
         sparse = single(new.mostly(self.rule.used, new.measured.missing))
         distance = np.abs(safe_divide(new.rows.centred, new.rows.sd, 0)[0])
         far = (np.square(distance).mean(axis=1) > OUTLIER_SDS**2) | (distance.max(axis=1) > OUT_OF_RANGE_SDS)
+        if (unusual := new.measured.unusual) is not None:
+            distance = np.where(unusual[0], np.maximum(distance, OUTLIER_SDS + 1), distance)
+            far |= unusual[0].mean(axis=1) > OUTLIER_SHARE
         flags: list[str | None] = [None] * len(refused)
         notable = np.logical_or.reduce([uncalled, far, *(cells.any(axis=1) for _, cells in (*doubts, *empty))])
         for row in np.flatnonzero(notable).tolist():

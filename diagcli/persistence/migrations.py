@@ -20,7 +20,15 @@ def version_1_steps(saved: Json, markers: list[str]) -> list[Json]:
         }
     ]
     if saved["formulas"] or measured != saved["inputs"]:
-        steps.append({"kind": "layout", "inputs": saved["inputs"], "markers": measured, "formulas": saved["formulas"]})
+        steps.append(
+            {
+                "kind": "layout",
+                "inputs": saved["inputs"],
+                "markers": measured,
+                "formulas": saved["formulas"],
+                "ceiling": [None] * len(measured),
+            }
+        )
     if settings["clip"] is not None:
         steps.append({"kind": "clip", "floor": settings["clip"][0], "ceiling": settings["clip"][1]})
     if settings["normalize"] != "none":
@@ -63,14 +71,15 @@ def from_version_1(document: Json) -> Json:
             "covariate_weights": [[] for _ in rule["calibration"]],
             "offsets": rule["calibration_offsets"],
             "covariate_means": [],
-            "covariate_sds": [],
+            "covariate_least": [],
+            "covariate_most": [],
         }
         rule = rule | {"kind": "linear"}
     return document | {
         "format_version": 2,
         "settings": document["settings"] | {"preprocessing": saved["settings"]},
         "inputs": saved["inputs"],
-        "cell_codes": {"missing": [], "below_limit": [], "above_limit": []},
+        "cell_codes": {"missing": [], "below_limit": [], "above_limit": [], "levels": []},
         "covariates": [],
         "steps": version_1_steps(saved, document["markers"]),
         "rule": rule,

@@ -53,6 +53,7 @@ def dump_model(model: Model) -> bytes:
                 "missing": codes.missing,
                 "below_limit": codes.below_limit,
                 "above_limit": codes.above_limit,
+                "levels": codes.levels,
             },
             "covariates": [{"name": each.name, "levels": each.levels} for each in model.covariates],
             "steps": [written(STEP_RECORDS, step) for step in model.pipeline.steps],
@@ -150,7 +151,7 @@ def model_of(document: Json) -> Model:
         covariates=covariates,
         covariates_alone=document["covariates_alone"] and CALIBRATION.read(document["covariates_alone"], sizes),
         cell_codes=CellCodes(
-            *(tuple(document["cell_codes"][key]) for key in ("missing", "below_limit", "above_limit"))
+            *(tuple(document["cell_codes"][key]) for key in ("missing", "below_limit", "above_limit", "levels"))
         ),
         fingerprints=prints and Fingerprints(int(prints["bits"]), prints["with_names"], tuple(prints["hashes"])),
         performance=document["performance"],

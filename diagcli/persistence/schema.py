@@ -71,7 +71,9 @@ STEP_RECORDS = {
         low_quartile=PER_MARKER,
         high_quartile=PER_MARKER,
     ),
-    "layout": step("layout:Layout", inputs=Names(), markers=Names(), formulas=Formulas()),
+    "layout": step(
+        "layout:Layout", inputs=Names(), markers=Names(), formulas=Formulas(), ceiling=Numbers("outputs", finite=False)
+    ),
     "select": step("select:Select", markers=Names()),
     "clip": step("clip:Clip", floor=Value(float), ceiling=Value(float)),
     "normalize": step(
@@ -94,6 +96,8 @@ STEP_RECORDS = {
         ceiling=Numbers("markers"),
         least_plausible=PER_MARKER,
         most_plausible=PER_MARKER,
+        least_usual=PER_MARKER,
+        most_usual=PER_MARKER,
     ),
     "centre": step("centre:Centre", mean=Numbers("markers"), sd=Numbers("markers"), least=PER_MARKER, most=PER_MARKER),
 }
@@ -136,7 +140,8 @@ CALIBRATION = Record(
         "covariate_weights": Numbers("classes", "terms"),
         "offsets": Numbers("classes"),
         "covariate_means": Numbers("terms"),
-        "covariate_sds": Numbers("terms"),
+        "covariate_least": Numbers("terms"),
+        "covariate_most": Numbers("terms"),
     },
 )
 THRESHOLD = Record(Threshold, {"lower": Numbers(), "upper": Numbers(), "probability": Value(float, optional=True)})

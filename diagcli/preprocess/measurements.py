@@ -33,6 +33,7 @@ class Measurements:
     stood_in: Mask | None = None  # the laboratory said that these are beyond a limit, so they are never doubted
     missing: Mask | None = None  # cells that were filled
     doubtful: Mask | None = None  # cells whose value is no evidence
+    unusual: Mask | None = None  # cells that were far out before they were clipped
     doubts: tuple[Doubt, ...] = ()  # the same, by the markers' names at the step that doubted them
     dropped: Mask | None = None  # folds x 1 x markers
 

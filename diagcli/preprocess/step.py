@@ -13,6 +13,7 @@ from diagcli.preprocess.measurements import Measurements
 from diagcli.settings.preprocessing import Preprocessing
 
 # A new value is out of range if it is this many training SDs from the mean, or this many times beyond the extremes.
+OUTLIER_SDS = 4
 OUT_OF_RANGE_SDS = 10
 OUT_OF_RANGE_FACTOR = 10
 Names = tuple[str, ...]

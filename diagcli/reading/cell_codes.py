@@ -17,28 +17,27 @@ from diagcli.reading.grid import Grid, plain_numbers
 from diagcli.settings.reading import NONE, Decimal, Reading
 
 NINES = np.array([sign * (10.0**digits - 1) for digits in range(1, 10) for sign in (1, -1) if (sign, digits) != (1, 1)])
-LEVELS = "--levels "  # begins an entry of a model's `missing` that is no code, but the levels of a marker
 FAR = 2  # a code lies this many times the range of the other values away from them
 
 
 def codes_of(reading: Reading) -> CellCodes:
-    return CellCodes(reading.missing, reading.below_limit, reading.above_limit)
+    return CellCodes(reading.missing, reading.below_limit, reading.above_limit, reading.levels)
 
 
 def with_codes(reading: Reading, known: CellCodes) -> Reading:
     """A format's or a model's codes, unless the user has given one of them another meaning."""
-    asked = {code.casefold() for codes in codes_of(reading) for code in codes}
-    levels = tuple(code.removeprefix(LEVELS) for code in known.missing if code.startswith(LEVELS))
-    missing, below, above = (
-        (*own, *(code for code in others if code.casefold() not in asked and not code.startswith(LEVELS)))
-        for own, others in zip(codes_of(reading), known, strict=True)
+    asked = {code.casefold() for code in (*reading.missing, *reading.below_limit, *reading.above_limit)}
+
+    def unasked(codes: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(code for code in codes if code.casefold() not in asked)
+
+    return replace(
+        reading,
+        missing=reading.missing + unasked(known.missing),
+        below_limit=reading.below_limit + unasked(known.below_limit),
+        above_limit=reading.above_limit + unasked(known.above_limit),
+        levels=known.levels + reading.levels,
     )
-    return replace(reading, missing=missing, below_limit=below, above_limit=above, levels=(*levels, *reading.levels))
-
-
-def to_remember(reading: Reading) -> CellCodes:
-    """What `with_codes` needs to read new samples alike."""
-    return codes_of(reading)._replace(missing=(*reading.missing, *(LEVELS + text for text in reading.levels)))
 
 
 def meanings(codes: CellCodes) -> list[tuple[str, int, float]]:

@@ -43,6 +43,7 @@ class Purpose:
     samples: tuple[str, ...] = ()  # another block's, which tell the orientation
     id: str | None = None  # and its column of names, which this table may share
     variables: tuple[str, ...] = ()  # those that a model's preprocessing reads
+    batches: tuple[str, ...] = ()  # columns that count as named like a batch, if they are there
     needs_controls: bool = False  # whether QC rows are to be found even where there is no label
 
 
@@ -66,12 +67,12 @@ class Cohort:
             unlisted = (joined < 0) & ~self._typed_as_controls()
             self.leave_out(unlisted, "not in the sample sheet", warn=True)
             self.frames.append((with_empty_row(sheet) if self.format else sheet).keep(joined[~unlisted]))
+        # The rows that are left are these of the whole; QCs and blanks are taken from it whatever else is left out.
+        self.whole, self.whole_names, self.rows = self.frames, self.names, np.arange(len(self.names))
         if reading.samples and not self.frames[0].turned:
             self.leave_out(
                 ~np.isin(np.arange(len(self.names)), chosen_samples(reading, self.names)), "outside --samples"
             )
-        # The rows that are left are these of the whole; QCs and blanks are taken from it whatever else is left out.
-        self.whole, self.whole_names, self.rows = self.frames, self.names, np.arange(len(self.names))
 
     def _from_table(self, table: Headed, sheet: Frame | None, reading: Reading, purpose: Purpose) -> Ints:
         """Returns each sample's row in the sheet."""

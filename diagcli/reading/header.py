@@ -34,7 +34,7 @@ def mostly_numbers(kinds: Kinds) -> Mask:
 
 
 def find_table(grid: Grid, header_row: int | None) -> Headed:
-    marked = np.array([text.lstrip().startswith(("#", "!")) for text in grid.texts])
+    marked = np.array([text.lstrip().startswith(("#", "!")) for text in grid.column(0, range(len(grid.lines)))])
     if header_row is None:
         header = likely_header(grid, marked)
     elif header_row in grid.lines:

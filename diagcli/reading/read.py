@@ -17,7 +17,6 @@ from diagcli.reading.cell_codes import (
     late_cycles,
     refuse_unnamed_codes,
     stated_limits,
-    to_remember,
     with_codes,
     with_worded_codes,
 )
@@ -138,6 +137,9 @@ def understand(cohort: Cohort, reading: Reading, purpose: Purpose) -> Dataset:
     check_variables(cohort, roles, dict(data.variables), purpose)
     if not purpose.markers and NONE not in (code.casefold() for code in reading.missing):
         refuse_unnamed_codes(data.values, data.markers)  # in new samples, the model's range check catches them
+        for name in roles.covariates:
+            if (numbers := data.variables[name].numbers) is not None:
+                refuse_unnamed_codes(numbers[:, None], (name,))
     if purpose.label not in ("any", "none", "known") and not purpose.markers:
         cohort.remarks.findings += wild_cells(data.values, data.samples, data.markers)
     logged = reading.logged or ("unknown" if not purpose.markers and looks_logged(data.values) else NONE)
@@ -195,7 +197,7 @@ def measure(
         variables=read_variables(frames, list(dict.fromkeys(kept)), reading),
         roles=roles,
         named=cohort.named and not cohort.counted,
-        cell_codes=to_remember(reading),
+        cell_codes=codes_of(reading),
     )
 
 

@@ -44,7 +44,9 @@ def read_cohort(
     own = {normalise(name) for name in model.classes}
     theirs = reading.classes or model.classes
     reading, purpose = for_models(reading, models, "classes" if labelled else "known")
-    purpose = replace(purpose, classes=theirs, label_column=model.label_column)
+    # A column that had to be allowed for in training may have to be here too, whatever it is called.
+    batches = tuple((model.performance or {}).get("within", ())) if reading.batch_column is None else ()
+    purpose = replace(purpose, classes=theirs, label_column=model.label_column, batches=batches)
     data = read_table(given, replace(reading, classes=(), positive=None), purpose, metadata)
     with blaming(given.name):
         if len(theirs) != len(model.classes):

@@ -41,7 +41,9 @@ def assign_roles(cohort: Cohort, label: str | None, reading: Reading, purpose: P
     taken = {label, names, subject, batch, order, *purpose.markers, *reading.markers}
     like_subject = named_like(cohort, words.SUBJECT, taken) if reading.subject is None else []
     like_batch = named_like(cohort, words.BATCH, taken) if reading.batch_column is None else []
-    like_batch = [name for name in like_batch if 0 < distinct(name) <= max(len(cohort.names) / SMALLEST_BATCH, 1)]
+    like_batch += [name for name in purpose.batches if name not in (*like_batch, *taken) and cohort.find(name)]
+    many = [name for name in like_batch if distinct(name) > max(len(cohort.names) / SMALLEST_BATCH, 1)]
+    like_batch = [name for name in like_batch if distinct(name) and name not in many]
     like_order = named_like(cohort, words.ORDER, taken) if reading.order_column is None else []
     return Roles(
         subject=subject,
@@ -52,6 +54,7 @@ def assign_roles(cohort: Cohort, label: str | None, reading: Reading, purpose: P
         subgroups=tuple(dict.fromkeys(filter(None, (given(name, "--by") for name in reading.by)))),
         like_subject=tuple(like_subject),
         like_batch=tuple(like_batch),
+        dates=tuple(name for name in many if words.is_like(words.DATE, name)),
     )
 
 
@@ -59,7 +62,14 @@ def names_with_roles(roles: Roles) -> list[str]:
     single = (roles.subject, roles.batch, roles.order, roles.sample_type)
     return list(
         dict.fromkeys(
-            [*filter(None, single), *roles.covariates, *roles.subgroups, *roles.like_subject, *roles.like_batch]
+            [
+                *filter(None, single),
+                *roles.covariates,
+                *roles.subgroups,
+                *roles.like_subject,
+                *roles.like_batch,
+                *roles.dates,
+            ]
         )
     )
 

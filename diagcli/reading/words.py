@@ -25,12 +25,14 @@ def spaced_lines(text: str) -> str:
 _PERSON = r"(subject|patient|participant|donor|individual|person|animal|mouse|rat)s?"
 _NUMBERED = r"( ?(id|ids|name|names|no|nr|number|code|identifier|identification|bar ?code))?"
 SUBJECT = _words(
-    rf"{_PERSON}{_NUMBERED}|[ps]?id|subj( ?id)?|u?subjid|mrn|seqn|eid|(record|pat|pt|study|case) ?(id|no|nr|number)"
+    rf"({_PERSON}|family|litter|cage|household){_NUMBERED}|"
+    r"[ps]?id|subj( ?id)?|u?subjid|mrn|seqn|eid|(record|pat|pt|study|case) ?(id|no|nr|number)"
 )
+DATE = _words(r"((run|analysis|acquisition|assay|measurement|collection|sampling) ?)?date|run ?day")
 BATCH = _words(
-    r"((analytical|analysis|assay|extraction|lc ms|ms|study|collection|recruiting) )?"
-    r"(batch|plate|chip|slide|lot|run ?day|(run|analysis|acquisition|assay) ?date|site|cent(er|re)|hospital|cohort)"
-    r"( ?(id|no|nr|num|number|name|bar ?code|\d))?"
+    r"((analytical|analysis|assay|extraction|lc ms|ms|study|collection|recruiting|seq|sequencing|sample|kit) )?"
+    rf"(batch|plate|chip|slide|lot|{DATE.pattern}|site|cent(er|re)|hospital|cohort|instrument|scanner|lab|operator)"
+    r"( ?(id|no|nr|num|number|name|code|bar ?code|\d))?"
 )
 ORDER = _words(r"((run|inj|injection|analysis|acquisition|sample) ?)?order|injection( ?(no|nr|number|index))?")
 SAMPLE_ID = _words(rf"({_PERSON}|(sample|specimen|case|file)s?){_NUMBERED}|[ps]?id")
@@ -85,7 +87,7 @@ CYCLES = re.compile(
 )
 FIT_ERROR = re.compile(r".*(%\s?SD|\.SD|CRLB)")
 _QUALITY = _words(
-    r"(.* )?(qc|blank)s?\d*( .*)?|(pool|pooled|standard|std|quality control|calibrator|zero sample)s?"
+    r"(.* )?(qc|pbqc|sqc|ltr|nist|blank)s?\d*( .*)?|(pool|pooled|standard|std|quality control|calibrator|zero sample)s?"
     r"( ?(sample|level|l))?( ?\d+)*"
 )
 _HEALTHY = (

@@ -56,9 +56,11 @@ class Validation(Settings):
 class OperatingPoint(Settings):
     panel = "Where the call turns"
 
-    min_sensitivity: float | None = option(None, "Find at least this share of new cases.", "SHARE")
+    min_sensitivity: float | None = option(None, "Set the cut to find this share of new cases, on average.", "SHARE")
     min_specificity: float | None = option(
-        None, "Clear at least this share of new controls. With --min-sensitivity, it leaves a grey zone.", "SHARE"
+        None,
+        "Set the cut to clear this share of new controls, on average. With --min-sensitivity, it leaves a grey zone.",
+        "SHARE",
     )
     threshold: float | None = option(None, "Call the disease above this probability.", "P")
 

@@ -135,7 +135,7 @@ def sentences(markers: Markers, read: Dataset, options: RocOptions) -> Iterator[
     )
     yield (
         f"Markers were ranked by the {options.auc} AUC, each in its better direction. P-values came from {test}"
-        f"{', stratified as van Elteren did,' if data.batch_tracks_class else ''} and were adjusted by the "
+        f"{', stratified as van Elteren did,' if data.within else ''} and were adjusted by the "
         "Benjamini-Hochberg method; markers were compared by DeLong's paired test [delong]."
     )
     if data.covariates:

@@ -113,7 +113,7 @@ def test_a_plate_is_no_diagnosis(cli):
     assert np.mean([float(row["p_permutation"]) for row in stated]) > 0.25
     assert np.mean([float(row["auc"]) for row in naive]) > 0.75
     record = json.loads(Path("out/t0/model.json").read_text())["performance"]
-    assert (record["auc"], record["within"]) == (float(stated[0]["auc"]), "plate")
+    assert (record["auc"], record["within"]) == (float(stated[0]["auc"]), ["plate"])
     risks = [np.std(cli("predict", f"out/t{seed}/model.json", "t0.csv").numbers("probability")) for seed in range(10)]
     assert np.mean(risks) < 0.08
 
@@ -211,3 +211,86 @@ def test_leaving_out_a_batch_shows_calls_that_do_not_travel(cli):
     assert (splits.column("split"), splits.column("n")) == (["0", "1"], ["45", "45"])
     assert min(splits.numbers("auc")) > 0.85
     assert "no better than chance" in " ".join(cli(*options, "--format", "table").out.split())
+
+
+@pytest.mark.parametrize(
+    "name", ["{run:03d}_P{subject}_{repeat}.mzML", "P{subject}({repeat})", "P{subject}_{letter}_S{run}_L1"]
+)
+def test_any_word_of_the_names_can_be_the_subject(cli, name):
+    assert "24 subjects (by the sample names)" in cli("roc-rank", write("t.csv", replicated(name=name))).err
+
+
+def test_replicates_that_nothing_names_are_found_by_their_closeness(cli):
+    assert "24 subjects (by nearly identical rows)" in cli("roc-rank", write("t.csv", replicated())).err
+    few = cohort({"control": 30, "case": 30}, 60, 0)
+    few.values[:5] = few.values[5:10] + np.random.default_rng(0).normal(0, 0.1, (5, 60))
+    assert len(set(with_subjects(few).subjects)) == 55
+
+
+@pytest.mark.parametrize("factors", [1, 2, 5])
+def test_patients_who_differ_in_a_few_ways_are_no_replicates(factors):
+    for seed in range(20):
+        rng, data = np.random.default_rng(seed), cohort({"control": 20, "case": 20}, 60, 0, seed=seed)
+        data.values[:] += 3 * rng.normal(size=(40, factors)) @ rng.normal(size=(factors, 60))
+        assert with_subjects(data).subjects is None
+
+
+def test_a_placeholder_is_no_patient(cli):
+    patients = ["NL"] * 40 + [f"P{max(row, 1)}" for row in range(40)]
+    path = write("t.csv", grid(cohort({"control": 40, "case": 40}), patient=patients))
+    assert "79 subjects (by patient)" in cli("roc-rank", path).err
+
+
+def test_a_scan_is_found_behind_the_regions_of_the_brain(cli):
+    rng, data = np.random.default_rng(0), cohort({"control": 65, "case": 65}, 20, 0)
+    scan, region = np.divmod(np.arange(130), 13)
+    data.values[:] += 2 * rng.normal(size=(10, 20))[scan] + 4 * rng.normal(size=(13, 20))[region]
+    path = write("t.csv", grid(data, visit_code=[f"V{each}" for each in scan], area=[f"A{each}" for each in region]))
+    assert "10 subjects (by visit_code)" in cli("roc-rank", path).err
+
+
+def drifting(seed):
+    rng, data = np.random.default_rng(seed), cohort({"control": 80, "case": 80}, 20, 0, seed=seed)
+    order = np.argsort(np.argsort(data.labels + rng.normal(0, 0.6, 160)))
+    data.values[:] += np.outer(order / 50, rng.normal(size=20))
+    return data, order
+
+
+@pytest.mark.parametrize("column", ["injection_order", "run_date"])
+def test_drift_along_the_run_is_no_diagnosis(cli, column):
+    aucs = []
+    for data, order in map(drifting, range(6)):
+        cells = order + 1 if column == "injection_order" else np.datetime64("2024-01-01") + order // 2
+        found = cli(*BUILD, write("t.csv", grid(data, **{column: list(map(str, cells))})))
+        aucs.append([float(found.row(estimate=kind)["auc"]) for kind in ("cross-validated", "unadjusted")])
+        assert f"within each stretch of {column}" in found.err
+    assert np.mean(aucs, axis=0) == pytest.approx([0.5, 0.87], abs=0.08)
+
+
+def test_classes_that_were_run_one_after_the_other_are_an_error(cli, refused):
+    path = write("t.csv", grid(cohort(), run_order=list(range(1, 31))))
+    assert "one class was run after the other" in refused("roc-rank", path)
+    assert cli("roc-rank", path, "--order-column", "none").rows[0]["marker"] in ("m000", "m001")
+
+
+def test_a_second_grouping_and_an_empty_batch_are_allowed_for(cli):
+    rng, data = np.random.default_rng(0), cohort({"control": 100, "case": 100}, 2, 0)
+    site, plate = np.where(rng.random((2, 200)) < 0.8, data.labels, 1 - data.labels)
+    data.values[:] += 3 * np.transpose([site, plate])
+    found = cli("roc-rank", write("t.csv", grid(data, site=site + 1, plate=np.where(plate, "", "A"))))
+    assert max(found.numbers("auc")) < 0.62
+    assert min(abs(auc - 0.5) for auc in found.numbers("auc_unadjusted")) > 0.2
+
+
+def test_evaluate_remembers_the_batch_column(cli):
+    data, second, _ = two_plates()
+    cli(*BUILD, write("t.csv", grid(data, box=np.where(second, "B", "A"))), "--batch-column", "box", "-o", "out")
+    new, second, _ = two_plates(seed=1)
+    found = cli("evaluate", "out/model.json", write("new.csv", grid(new, box=np.where(second, "B", "A"))))
+    assert found.column("estimate") == ["external", "external-unadjusted"]
+
+
+def test_gaps_that_follow_the_class_are_pointed_out(cli):
+    data = cohort({"control": 30, "case": 30}, 20, 0)
+    data.values[30:][np.random.default_rng(0).random((30, 20)) < 0.3] = np.nan
+    assert "the case samples have more missing values" in cli(*BUILD, write("t.csv", data)).err

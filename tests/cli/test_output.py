@@ -43,7 +43,7 @@ def test_a_terminal_gets_what_fits_and_the_answer_in_words(cli, monkeypatch):
         cli("pca-dbm", "build", write("t.csv", cohort(shifted=2, shift=9)), "--format", "table").out.split()
     )
     low = cli("pca-dbm", "build", "t.csv").numbers("sensitivity_low")[0]
-    assert f"m000, m001. On samples that it has not seen, it finds 100% ({low:.0%} to 100%) of case" in said
+    assert f"m000, m001. On samples that it has not seen, it finds 100% ({low:.0%} to 100%) of the case group" in said
     assert "uses 2 of 8 markers" in said
 
 

@@ -162,3 +162,48 @@ def test_training_samples_are_known_by_their_values(cli):
     assert not any(
         repr(value) in Path("out/model.json").read_text() for value in np.sort(training.values[:, 0])[1:10].tolist()
     )
+
+
+@pytest.mark.parametrize("method", BUILDS)
+def test_a_sample_of_zeros_gets_no_call(cli, method):
+    training, new = (
+        replace(data, values=np.exp(data.values / 2 - 8))
+        for data in (cohort(TWO, 4, 4, 1), cohort(TWO, 4, 4, 1, seed=1))
+    )
+    new.values[0], new.values[1, 0] = 0, 0
+    calls = built(cli, training, *BUILDS[method])(new).column("prediction")
+    assert calls[:2] == ["indeterminate", "control"]
+
+
+def test_a_value_that_clipping_would_hide_is_flagged(cli):
+    new = cohort(TWO, 4, 4, 2, seed=1)
+    new.values[0, 1] = 32
+    flags = built(cli, cohort(TWO, 4, 4, 2), *BUILDS["panel"])(new).column("flag")
+    assert (flags[0], set(flags[1:])) == ("outlier: m001", {""})
+
+
+def test_a_covariate_far_outside_its_range_gets_no_call_and_a_code_in_it_is_refused(cli, refused):
+    data, ages, smoker = (
+        cohort(TWO, 4, 4, 1),
+        np.linspace(40, 80, 60).round()[np.arange(60) * 7 % 60],
+        np.arange(60) % 2,
+    )
+    options = ("panel", "--covariate", "age", "--covariate", "smoker")
+    predict = built(cli, grid(data, age=ages, smoker=smoker), *options)
+    new = grid(cohort(TWO, 4, 4, 1, seed=1).rows(range(4)), age=[0, 25, 95, 60], smoker=[0, 0, 1, 2])
+    assert [call == "indeterminate" for call in predict(new).column("prediction")] == [True, False, False, True]
+    ages[:2] = 999
+    assert "--missing=999" in refused(*options, write("t.csv", grid(data, age=ages, smoker=smoker)))
+
+
+def test_a_marker_adds_nothing_by_standing_in_for_a_missing_covariate(cli):
+    rng, data = np.random.default_rng(0), cohort({"control": 200, "case": 200}, 3, 0)
+    age = rng.normal(60, 8, 400) + 15 * data.labels
+    data.values[:, 0] += age / 3
+    path = write("t.csv", grid(data, age=np.where(rng.random(400) < 0.4, "", age.round().astype(str))))
+    assert cli("panel", path, "--covariate", "age", "--show", "added_value").numbers("difference")[0] < 0.01
+
+
+def test_predict_tells_of_a_model_that_was_no_better_than_chance(cli):
+    found = built(cli, cohort(TWO, 10, 0), "panel")(cohort(TWO, 10, 0, seed=1))
+    assert "not clearly better than chance" in found.err

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from tests.helpers import SAMPLES
 from tests.runs import run, values_of
 
 BUILD = ("compare", "--method", "logistic", "--repeats", 1, "-o", "out")
@@ -204,3 +205,16 @@ def test_a_models_words_name_its_imprecise_markers(cli):
     path = run(drift=0, noise=np.r_[np.full(11, 0.03), 0.6]).write()
     assert "over 30% in 1 of its markers: m11" in " ".join(cli(*BUILD, path, "--format", "table").out.split())
     assert "QCs vary" not in cli(*BUILD, path, "--max-rsd", 0.9, "--format", "table").out
+
+
+def test_a_later_batch_with_few_qcs_says_so(cli):
+    later = run(1, ["Z"], every=20).write("new.csv")
+    built = cli(*BUILD, run().write(), "--correct", "drift", "--test", later)
+    for done in (built, cli("predict", "out/model.json", later), cli("evaluate", "out/model.json", later)):
+        assert "only the level was corrected in batch Z (3)" in done.err
+
+
+def test_samples_leaves_the_qcs_in(cli):
+    cli("panel", SAMPLES / "plasma_simulated_study.csv", "--correct", "drift", "--repeats", 1, "-o", "out")
+    later = ("predict", "out/model.json", SAMPLES / "plasma_simulated_later.csv")
+    assert cli(*later, "--samples", "P183").rows == [cli(*later).row(sample="P183")]

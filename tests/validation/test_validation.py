@@ -125,7 +125,7 @@ def test_an_external_cohort_is_scored_as_evaluate_scores_it(cli):
 
 def test_testing_on_training_samples_is_pointed_out(cli):
     path = write("t.csv", grid(cohort(), part=["a", "b"] * 15))
-    assert "not external" in cli(*BUILD, path, "--where", "part=a", "--test", path).err
+    assert "they are not scored" in cli(*BUILD, path, "--where", "part=a", "--test", path).err
     assert (
         cli(*BUILD, path, "--where", "part=a", "--test", path, "--test-where", "part=b", "-o", "out").row(
             estimate="external"
@@ -173,7 +173,8 @@ def test_copied_rows_and_shared_subjects_are_pointed_out(cli):
     data.values[1] = data.values[0]
     assert "29 subjects (by identical rows)" in cli(*BUILD, write("t.csv", data)).err
     first, second = (write(f"{seed}.csv", grid(cohort(seed=seed), patient=range(30))) for seed in (0, 1))
-    assert "30 subjects of --test also trained" in cli(*BUILD, first, "--subject", "patient", "--test", second).err
+    assert "external" not in cli(*BUILD, first, "--subject", "patient", "--test", second).column("estimate")
+    assert "--test shares 30 of its values of patient" in cli(*BUILD, first, "--test", second).err
 
 
 def test_three_paired_subjects_get_a_result_from_every_method(cli):

@@ -34,8 +34,8 @@ def marker_pairs(report: Report) -> Drawing:
             own = (labels == label) & (clusters == cluster)
             colour = style.colour(classes.index(cluster)) if cluster in classes else style.GREY
             style.dots(axes, values[a][own], values[b][own], classes.index(label), len(labels), color=colour)
-        axes.set_xlabel(style.name(a, 28), fontsize=8)
-        axes.set_ylabel(style.name(b, 28), fontsize=8)
+        axes.set_xlabel(style.name(report.name_of(a), 28), fontsize=8)
+        axes.set_ylabel(style.name(report.name_of(b), 28), fontsize=8)
     count = len(classes)
     handles = [Line2D([], [], color=style.colour(number), linewidth=5) for number in range(count)]
     handles += [

@@ -144,7 +144,7 @@ def stability(report: Report, main: str) -> Drawing:
     method = main if main in methods else methods[0]
     table = where(report.table("stability"), method=method)
     table = take(table, range(min(MOST_MARKERS, length(table))))
-    figure, (axes,) = style.rows_figure(list(table["marker"]))
+    figure, (axes,) = style.rows_figure([report.name_of(marker) for marker in table["marker"]])
     axes.barh(
         range(length(table)),
         100 * numbers(table, "frequency"),

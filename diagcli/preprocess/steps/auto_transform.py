@@ -8,7 +8,7 @@ import numpy as np
 from diagcli.core.arrays import Floats, Mask, blocks, mean_of_defined, safe_divide
 from diagcli.core.stacked import stored
 from diagcli.preprocess.measurements import Measurements
-from diagcli.preprocess.step import OUT_OF_RANGE_SDS, Step
+from diagcli.preprocess.step import OUT_OF_RANGE_SDS, OUTLIER_SDS, Step
 from diagcli.settings.preprocessing import Preprocessing
 
 CLIP_SDS = 3
@@ -35,6 +35,8 @@ class AutoTransform(Step):
     ceiling: Floats = stored("markers")
     least_plausible: Floats = stored("markers")
     most_plausible: Floats = stored("markers")
+    least_usual: Floats = stored("markers")
+    most_usual: Floats = stored("markers")
 
     @classmethod
     def fit(cls, training: Measurements, settings: Preprocessing) -> Self | None:
@@ -61,13 +63,14 @@ class AutoTransform(Step):
         floor = np.where(logged, np.maximum(bound(-CLIP_SDS), zero), bound(-CLIP_SDS))
         least, most = training.extremes
         plausible = np.fmin(bound(-OUT_OF_RANGE_SDS), least), np.fmax(bound(OUT_OF_RANGE_SDS), most)
-        return cls(logged, floor, bound(CLIP_SDS), *plausible)
+        return cls(logged, floor, bound(CLIP_SDS), *plausible, bound(-OUTLIER_SDS), bound(OUTLIER_SDS))
 
     def apply(self, rows: Measurements) -> Measurements:
         values = rows.values
         if rows.purpose == "new":
             undetected = self.logged & (values == 0)
             rows = rows.doubting(((values < self.least_plausible) & ~undetected) | (values > self.most_plausible))
+            rows = replace(rows, unusual=((values < self.least_usual) & ~undetected) | (values > self.most_usual))
         untransformed = values.copy() if rows.purpose == "ranking" else None
         np.clip(values, self.floor, self.ceiling, out=values)
         if self.logged.any():

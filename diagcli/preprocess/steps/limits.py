@@ -50,6 +50,10 @@ class Limits(Step):
         )
 
     def apply(self, rows: Measurements) -> Measurements:
+        if rows.purpose == "new" and (zero := rows.values == 0).any():
+            # One zero may be a marker that was not detected. Zeros for most that never had one are a failed sample.
+            zero &= self.least > 0
+            rows = rows.doubting(zero & (zero.mean(axis=-1, keepdims=True) > 0.5))
         if not np.isinf(rows.values).any():
             return rows
         below, above = rows.values == -np.inf, rows.values == np.inf
