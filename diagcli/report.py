@@ -1,14 +1,19 @@
 """What an analysis found. Tables are computed when asked for, so a one-liner pays only for the one it prints."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from diagcli.dataset import Dataset
 from diagcli.findings import Finding
-from diagcli.model.saved import Model
 from diagcli.table import Table
+
+if TYPE_CHECKING:
+    from diagcli.model.saved import Model
+
 
 Makers = dict[str, Callable[[], Table]]
 

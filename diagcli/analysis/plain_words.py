@@ -1,15 +1,18 @@
 """Results in the words that one would say them in."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from diagcli.analysis.assessment import Assessed, added_value, class_pair_rows
 from diagcli.dataset import Dataset
 from diagcli.errors import counted
 from diagcli.findings import Finding, note
-from diagcli.model.saved import class_shares
 from diagcli.table import Row
-from diagcli.validation.rates import share_by_class
+
+if TYPE_CHECKING:
+    from diagcli.analysis.assessment import Assessed
 
 
 def percent(share: float) -> str:
@@ -39,6 +42,8 @@ def how_good(row: Row, classes: tuple[str, ...]) -> str:
 
 def particulars(each: Assessed, naive: Row | None) -> Iterator[str]:
     """What the headline figures leave out."""
+    from diagcli.analysis.assessment import added_value, class_pair_rows
+
     found, data = each.predictions, each.predictions.data
     if len(data.classes) > 2:
         pairs = sorted(class_pair_rows(found), key=lambda row: row["auc"] if row["auc"] == row["auc"] else 2)
@@ -62,6 +67,8 @@ def particulars(each: Assessed, naive: Row | None) -> Iterator[str]:
 
 
 def where_it_turns(each: Assessed, points: tuple[float, float] | None) -> Iterator[str]:
+    from diagcli.validation.rates import share_by_class
+
     if points is None:
         return
     found, (lower, upper), (control, case) = each.predictions, points, each.predictions.data.classes
@@ -86,6 +93,8 @@ def subjects_sentence(data: Dataset) -> Iterator[str]:
 
 
 def prevalence_note(data: Dataset, prevalence: tuple[float, ...]) -> list[Finding]:
+    from diagcli.model.saved import class_shares
+
     if len(data.classes) == len(prevalence) == 2 and len(class_shares(prevalence, data.classes)) == 1:
         return [note(f"--prevalence adds up to 1, so it is read as the shares of {' and '.join(data.classes)}")]
     if prevalence or len(data.classes) != 2:

@@ -1,15 +1,17 @@
 """From the options that a command was given to its Job: each kind of command reads its table in its own way."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from diagcli.analysis.design import check_covariates, fit_to_analyse
 from diagcli.commands.declare import Given
 from diagcli.dataset import Dataset
 from diagcli.findings import note
 from diagcli.jobs import Job, Reader, Workflow
-from diagcli.model.saved import Model
 from diagcli.reading.cohort import Label, Purpose
 from diagcli.reading.read import Input, read_table
 from diagcli.report import Report
@@ -17,6 +19,9 @@ from diagcli.settings.preprocessing import Preprocessing
 from diagcli.settings.reading import Reading
 from diagcli.settings.validation import OperatingPoint, Validation
 from diagcli.source import blaming
+
+if TYPE_CHECKING:
+    from diagcli.model.saved import Model
 
 
 def examined(read: Reader, reading: Reading, table: Input) -> Dataset:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, Mask, argmax, batched_product, safe_divide
+from diagcli.core.arrays import Floats, Ints, Mask, argmax, batched_product, blocks, safe_divide
 
 
 def forward_path(
@@ -23,7 +23,9 @@ def forward_path(
     x columns), whichever lowers the penalised sum of squares most.
     """
     counted = np.broadcast_to(counted, np.broadcast_shapes(counted.shape, response.shape))
-    spread = batched_product(counted, np.square(design)) + penalties  # what is left of each column's sum of squares
+    runs = blocks(design.shape[-1], design[..., 0].size, 1 << 20)
+    squares = [batched_product(counted, np.square(design[..., run])) for run in runs]
+    spread = np.concatenate(squares, axis=-1) + penalties  # what is left of each column's sum of squares
     product = batched_product(counted * response, design)  # and of its product with the response
     open_ = np.broadcast_to(eligible, spread.shape).copy()
     factor, directions = (
@@ -48,4 +50,4 @@ def forward_path(
         taken[..., step], slopes[:, :, step] = column[..., 0], np.take_along_axis(product, column, -1) * shrink
         product -= factor[:, :, step] * slopes[:, :, step]
         spread = np.maximum(spread - np.square(factor[:, :, step]), penalties)
-    return taken, np.cumsum(directions * slopes, axis=2)
+    return taken, np.tri(steps) * slopes.mT @ directions

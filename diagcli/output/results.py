@@ -9,7 +9,6 @@ from diagcli.errors import listing
 from diagcli.findings import Finding, warning
 from diagcli.output.folder import Identity, publish
 from diagcli.output.table_text import table_text
-from diagcli.persistence.model_file import dump_model
 from diagcli.report import Report
 
 
@@ -33,6 +32,8 @@ class Results(NamedTuple):
 
 
 def results_of(report: Report, inputs: Mapping[str, str], *, with_report: bool) -> Results:
+    from diagcli.persistence.model_file import dump_model
+
     files = {f"{name}.csv": table_text(report.table(name)).encode() for name in report.makers}
     models = {f"{name}.json": model for name, model in report.models().items()}
     files |= {name: dump_model(model) for name, model in models.items()}

@@ -13,6 +13,7 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
+@lru_cache(maxsize=4096)
 def spaced(name: str) -> str:
     """Lower-case words, so that SampleID, sample_id and 'Sample ID' read alike."""
     return spaced_lines(name.replace("\n", " ")).strip()

@@ -70,7 +70,9 @@ class CrossValidation:
             if all(len(each.aucs) >= count for own in found for each in own)
         }
         if methods := tuple(method for method in self.recipe.methods if method.name in set(names) - done):
-            task = Task(self.data, self.labellings[:count], keep_all_scores=bool(self.data.roles.covariates))
+            task = Task(
+                self.data, self.labellings[:count], keep_all_scores=bool(self.data.roles.covariates), keep_calls=False
+            )
             every = [split for own in self.nested_splits for split in own]
             for name, results in cross_validate(
                 replace(self.recipe, methods=methods), task, every, caption="Nesting"
