@@ -4,10 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-<<<<<<< ours
-from diagcli.analysis.assessment import UNADJUSTED, VALIDATED
-=======
->>>>>>> theirs
 from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
 from diagcli.table import Row
@@ -41,7 +37,7 @@ def cohort(data: Dataset) -> Iterator[str]:
 
 def measures(data: Dataset, rows: Sequence[Row], stated_prevalence: bool) -> Iterator[str]:
     """Of one method's rows of `performance`."""
-    from diagcli.analysis.assessment import UNADJUSTED
+    from diagcli.analysis.assessment import UNADJUSTED, VALIDATED
 
     if len(data.classes) > 2:
         yield "The AUC is the mean of the AUCs between each pair of classes."
