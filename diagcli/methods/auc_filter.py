@@ -93,7 +93,8 @@ class CandidateSets:
                 yield CandidateStack((fold, labelling, candidate), subset, fold[first], columns[first])
 
 
-def auc_filter(training: Training, selection: Selection) -> CandidateSets:
+def auc_filter(training: Training, selection: Selection, failed: Mask | bool = False) -> CandidateSets:
+    """`failed` (folds x labellings x 1) marks where the thresholds' sets were tried in vain."""
     usable = training.usable
     available = np.maximum(usable.sum(axis=-1, keepdims=True), 1)
     if selection.unsupervised:
@@ -106,7 +107,7 @@ def auc_filter(training: Training, selection: Selection) -> CandidateSets:
     sizes = np.stack([(aucs > threshold).sum(axis=-1) for threshold in thresholds], axis=-1)
     sizes[sizes < 2] = 0
     fallback = np.minimum(np.pad(FALLBACK_SIZES, (0, len(thresholds) - len(FALLBACK_SIZES))), available)
-    empty = ~sizes.any(axis=-1, keepdims=True)
+    empty = ~sizes.any(axis=-1, keepdims=True) | failed
     sizes = np.where(empty, fallback, sizes)
     sizes[..., 1:] *= sizes[..., 1:] != sizes[..., :-1]
     return CandidateSets(usable.shape[-1], leading(aucs, int(sizes.max())), sizes, np.where(empty, np.nan, thresholds))
@@ -129,5 +130,5 @@ def describe_selection(selection: Selection) -> str:
     )
     return (
         f"the markers whose {selection.auc} AUC exceeded a threshold (chosen from {thresholds} by balanced accuracy; "
-        f"where none kept two markers, the best {sizes} were tried)"
+        f"where none gave a model, the best {sizes} were tried)"
     )

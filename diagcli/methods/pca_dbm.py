@@ -16,6 +16,10 @@ from diagcli.methods.rules import WEIGHTED_CUT
 from diagcli.settings.methods import PcaRule, Selection
 from diagcli.settings.preprocessing import Scale
 
+# If two good markers happen to correlate the other way within the classes, PC1 is their contrast and misses the
+# disease. A balanced accuracy under this, on the training rows, tells that.
+USELESS = 0.6
+
 
 @dataclass(frozen=True)
 class FirstComponent(Rule):
@@ -67,7 +71,13 @@ class PcaDbm(Method):
         return f"the first principal component of {describe_selection(self.selection)}, with {cut} [pca]"
 
     def candidate_fits(self, training: Training) -> CandidateFits:
-        candidates, (_, n, markers) = auc_filter(training, self.selection), training.rows.centred.shape
+        fits = self.fit_sets(training, auc_filter(training, self.selection))
+        best = np.fmax.reduce(fits.measures["balanced_accuracy"], axis=-1, keepdims=True)
+        failed = (best < USELESS) & ~np.isnan(fits.candidates.thresholds).all(axis=-1, keepdims=True)
+        return self.fit_sets(training, auc_filter(training, self.selection, failed)) if failed.any() else fits
+
+    def fit_sets(self, training: Training, candidates: CandidateSets) -> CandidateFits:
+        _, n, markers = training.rows.centred.shape
         weights = np.zeros((*candidates.sizes.shape, markers + 1))  # the last takes the padding
         measures: dict[str, Floats] = {}
         for stack in candidates.stacks(n):

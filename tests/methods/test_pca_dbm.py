@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -93,3 +96,13 @@ def test_classify_takes_a_model_or_a_table(cli):
     assert (direct.column("score"), direct.column("prediction")) == (saved.column("score"), saved.column("prediction"))
     assert "not validated" not in direct.err
     assert "--rule changed nothing" in cli("pca-dbm", "classify", "out/model.json", "new.csv", "--rule", "zero").err
+
+
+def test_more_markers_are_tried_if_pc1_is_a_contrast_that_misses_the_disease(cli):
+    rng, data = np.random.default_rng(0), cohort({"control": 150, "case": 150}, 6, 0)
+    contrast, common = rng.normal(size=(2, 300, 1))
+    data.values[:, :2] += 2 * data.labels[:, None] + contrast * [1.5, -1.5]
+    data.values[:, 2:] += 0.8 * data.labels[:, None] + common
+    found = cli("pca-dbm", "build", write("t.csv", data), "--thresholds", 0.72, "--repeats", 1, "-o", "out")
+    assert float(found.row(estimate="cross-validated")["auc"]) > 0.65
+    assert len(json.loads(Path("out/model.json").read_text())["markers"]) > 2
