@@ -1,7 +1,7 @@
 """A command with its options, waiting for a table. The command line, batch workers and the Python API all run these."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from diagcli.dataset import Dataset
 from diagcli.findings import note
@@ -35,7 +35,7 @@ class Job:
             inputs=tuple(each.name for each in (table, *self.others)),
             checks=[lambda: understood, *report.checks],
             settings={
-                "reading": asdict(self.reading),
+                "reading": vars(self.reading),
                 "format": data.format or None,
                 "roles": roles,
                 **report.settings,

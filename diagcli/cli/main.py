@@ -83,8 +83,7 @@ def main() -> None:
     # Imports make many objects and no garbage; at the default threshold, looking for some costs a tenth of start-up.
     gc.set_threshold(100_000)
     # Once it has freed a block this large, glibc keeps the memory of smaller arrays for the next ones. Asking the
-    # system
-    # for it again each time costs up to a fifth of a run.
+    # system for it again each time costs up to a fifth of a run.
     bytes(8 << 20)
     # Beautiful Soup only decodes text for us, and its optional CSS selectors take an eighth of start-up to import.
     sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]

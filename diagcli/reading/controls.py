@@ -60,7 +60,9 @@ def among(texts: Texts, chosen: Iterable[str]) -> NDArray[np.bool_]:
 
 def mark_in_name(name: str) -> str:
     """Such as PBQC, of 20240105_PBQC_03.mzML."""
-    spaced = words.spaced(name) if _HINT.search(name) else ""
+    if not _HINT.search(name):
+        return ""
+    spaced = words.spaced(name)
     found = [word for word in ("blank", *REFERENCES, *POOLS) if word in _WORD.findall(spaced)]
     if not found:
         return ""

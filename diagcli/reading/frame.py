@@ -78,8 +78,14 @@ class Frame:
             return f"line {self.grid.lines[self.variables[variable]]} ({name}), {self.where(sample)}"
         return f"{self.where(sample)}, column {name}"
 
+    @cached_property
+    def _matches(self) -> dict[str, list[int]]:
+        return {}
+
     def find(self, name: str) -> int | None:
-        found = matches(name, self.names, globs=False)
+        if name not in self._matches:
+            self._matches[name] = matches(name, self.names, globs=False)
+        found = self._matches[name]
         if len(found) > 1:
             raise DiagError(f"has {len(found)} {self.noun}s named {name}; rename all but one")
         return found[0] if found else None
@@ -163,7 +169,10 @@ class Frame:
 
 def as_slice(index: Ints) -> Ints | slice:
     """A run of neighbours, as most are, can be looked at in place."""
-    return slice(index[0], index[-1] + 1) if len(index) and (np.diff(index) == 1).all() else index
+    is_run = (
+        len(index) and index[-1] - index[0] == len(index) - 1 and (len(index) < 3 or (index[1:] > index[:-1]).all())
+    )
+    return slice(index[0], index[-1] + 1) if is_run else index
 
 
 def holds_integers(frame: Frame, variable: int) -> bool:

@@ -98,7 +98,7 @@ def likely_header(grid: Grid, marked: Mask) -> int:
     wide = 2 * (top[:first][:, used] != EMPTY).sum(axis=1) > used.sum() - (used.sum() <= 2 and first == 1)
     # A comment with many commas is still no header, unless it has as many as the rows.
     rivals = [row for row in np.flatnonzero(wide).tolist() if not marked[row] or merit(row)[-1]]
-    return max(rivals, key=merit) if rivals else first or 0
+    return max(rivals, key=merit) if len(rivals) > 1 else next(iter(rivals), first or 0)
 
 
 def first_data_row(grid: Grid, late: Ints, numeric: Mask, begins: Mask) -> int | None:

@@ -107,19 +107,23 @@ def quoted_number(match: re.Match[str]) -> str:
 def text_records(lines: list[str], delimiter: str, *, quoted: bool) -> Iterator[Record]:
     csv.field_size_limit(1 << 24)
     lines.reverse()  # to let go of each as it is read
-    ended = (lines.pop().rstrip(" " * (delimiter == " ")) + "\n" for _ in range(len(lines)))
+    ended = iter(lambda: lines.pop().rstrip(" " * (delimiter == " ")) + "\n" if lines else "", "")
     reader = csv.reader(
         ended, delimiter=delimiter, skipinitialspace=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     )
-    start = 1
-    try:
-        for cells in reader:
+    total = len(lines)
+    while lines:
+        start = total - len(lines) + 1
+        if '"' not in lines[-1] and " " not in lines[-1]:  # nothing to unquote or trim
+            yield start, lines.pop().split(delimiter)
+            continue
+        try:
+            cells = next(reader)
             # Two stray quotes would fold the rows between them into one cell, and lose them without a trace.
-            if reader.line_num > start and any(
+            if total - len(lines) > start and any(
                 "\n" in cell and cell.count(delimiter) >= max(len(cells) - 1, 2) for cell in cells
             ):
                 raise csv.Error
-            yield start, cells
-            start = reader.line_num + 1
-    except csv.Error:
-        raise DiagError(f'line {start} opens a quote (") that it does not close; remove or double it') from None
+        except csv.Error:
+            raise DiagError(f'line {start} opens a quote (") that it does not close; remove or double it') from None
+        yield start, cells

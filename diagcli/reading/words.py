@@ -147,6 +147,7 @@ def may_be_control(label: str) -> bool:
     return spaced(label) in ("hc", "nc", "cn", "con", "hv")
 
 
+@lru_cache(maxsize=4096)
 def normalise(text: str) -> str:
     """Equal for labels that differ only in case, spacing or Unicode form, or that are the same number."""
     text = " ".join(unicodedata.normalize("NFKC", text).split()).casefold()

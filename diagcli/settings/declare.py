@@ -63,8 +63,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         for declared in fields(self):
-            value, allowed = vars(self)[declared.name], choices_of(declared.type)
-            if allowed and value is not None and value not in allowed:
+            value = vars(self)[declared.name]
+            if (
+                value is not None
+                and value != declared.default
+                and (allowed := choices_of(declared.type))
+                and value not in allowed
+            ):
                 raise UsageError(f"{flag_of(declared)} is {value!r}; choose from {', '.join(allowed)}")
             require(declared.name != "seed" or value >= 0, "--seed must not be negative")
         self.check()

@@ -1,7 +1,6 @@
 """`roc-rank`: which markers tell two classes apart, how surely, and at which cut-off."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cache
 
 import numpy as np
@@ -51,7 +50,7 @@ def roc_rank(data: Dataset, preprocessing: Preprocessing, settings: Ranking, opt
         answer=lambda: list(answer(markers, ranked()[0])),
         describe=lambda: sentences(markers, data, options),
         checks=[lambda: markers.findings(numbers(ranked()[0], "q"))],
-        settings={"preprocessing": asdict(preprocessing), **asdict(settings), **asdict(options)},
+        settings={"preprocessing": vars(preprocessing), **vars(settings), **vars(options)},
         figure_data={
             "top_values": lambda: markers.values_table(top()),
             "best_band": lambda: band(markers, int(top()[0])),

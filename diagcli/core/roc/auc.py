@@ -92,6 +92,7 @@ def class_moments(values: Floats, member: Floats) -> tuple[Floats, Floats]:
 
 def binormal_auc(values: Floats, control: Floats, case: Floats) -> Floats:
     """Phi(|m1 - m0| / sqrt(s0^2 + s1^2)), shaped as for `class_moments`."""
-    (mean0, variance0), (mean1, variance1) = class_moments(values, control), class_moments(values, case)
+    moments = class_moments(values, np.concatenate([control, case], axis=-2))
+    (mean0, mean1), (variance0, variance1) = (np.split(each, 2, axis=-2) for each in moments)
     gap = np.abs(mean1 - mean0)
     return normal_cdf(np.where(gap == 0, 0, safe_divide(gap, np.sqrt(variance0 + variance1), otherwise=np.inf)))

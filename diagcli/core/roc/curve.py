@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, Mask, argmax, safe_divide, take_along
-from diagcli.core.roc.ranks import Ranked
+from diagcli.core.roc.ranks import Ranked, counts_below
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,6 @@ def midpoints(ranked: Ranked) -> tuple[Floats, Mask]:
     edge = np.full((len(values), 1), np.nan)
     lower, upper = np.hstack([edge, values]), np.hstack([values, edge])
     return lower / 2 + upper / 2, lower != upper
-
-
-def counts_below(member: Mask | Floats) -> Floats:
-    below = np.zeros((len(member), member.shape[1] + 1))
-    np.cumsum(member, axis=1, out=below[:, 1:])
-    return below
 
 
 def roc_curve(ranked: Ranked, labels: Ints, higher: Mask, weights: Floats | None = None) -> Curve:

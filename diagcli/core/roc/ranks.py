@@ -9,6 +9,13 @@ from numpy.typing import NDArray
 from diagcli.core.arrays import Floats, Ints
 
 
+def counts_below(weights: NDArray[Any]) -> Floats:
+    """Rows x (n + 1): the running totals, from 0. Whole numbers add up several times as fast as floats."""
+    below = np.zeros((len(weights), weights.shape[1] + 1))
+    below[:, 1:] = weights.cumsum(axis=1, dtype=np.int32 if weights.dtype == bool else None)
+    return below
+
+
 @dataclass(frozen=True)
 class Ranked:
     """Rows (markers x samples) in rising order, missing values last. Each place lies in a run of tied values."""
@@ -25,8 +32,7 @@ class Ranked:
     def totals(self, weights: NDArray[Any]) -> tuple[Floats, Floats]:
         """The sum of `weights` below each place's run, and up to its end."""
         rows, n = self.order.shape
-        running = np.zeros((rows, n + 1))
-        np.cumsum(weights, axis=1, out=running[:, 1:])
+        running = counts_below(weights)
         offset = np.arange(rows)[:, None] * (n + 1)
         return running.take(self.start + offset), running.take(self.stop + offset)
 
@@ -46,10 +52,10 @@ def rank(values: Floats) -> Ranked:
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=begins[:, 1:])
     start = np.tile(np.arange(n), (rows, 1))
     stop = start + 1
-    tied = np.flatnonzero(~begins.all(axis=1))
-    start[tied] = np.maximum.accumulate(start[tied] * begins[tied], axis=1)
-    ends = np.where(np.roll(begins[tied], -1, axis=1), stop[tied], n)
-    stop[tied] = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
+    if len(tied := np.flatnonzero(~begins.all(axis=1))):
+        start[tied] = np.maximum.accumulate(start[tied] * begins[tied], axis=1)
+        ends = np.where(np.roll(begins[tied], -1, axis=1), stop[tied], n)
+        stop[tied] = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
     return Ranked(order, ordered, start, stop)
 
 

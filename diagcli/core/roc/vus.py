@@ -11,8 +11,8 @@ import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, Mask, argmax, safe_divide, take_along
 from diagcli.core.normal import normal_cdf
-from diagcli.core.roc.curve import counts_below, midpoints
-from diagcli.core.roc.ranks import Ranked
+from diagcli.core.roc.curve import midpoints
+from diagcli.core.roc.ranks import Ranked, counts_below
 
 
 def in_order(ranked: Ranked, labels: Ints, orders: Ints) -> list[Mask]:
