@@ -2,6 +2,7 @@
 
 The drift is a Gaussian process about a free level. Its kernel is not chosen but averaged over a few candidates, by how
 well each explains the marker's QCs. All markers share the candidates, so one inverse for each serves them all.
+A batch with very many QCs is solved along the run instead, to the same result.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from diagcli.core import kalman
 from diagcli.core.arrays import Floats, Mask, blocks, mean_of_defined, median, safe_divide
 
 
@@ -24,12 +26,28 @@ def smooth(distance: Floats) -> Floats:
     return correlation
 
 
+def rough_step(distance: Floats) -> Floats:
+    """The same process as a Markov chain. It needs one state, and has two to be like the other."""
+    return rough(distance)[:, None, None] * np.eye(2)
+
+
+def smooth_step(distance: Floats) -> Floats:
+    """The same process as a Markov chain of its value and its slope."""
+    scaled = distance[:, None, None] / np.sqrt(3)
+    step: Floats = np.exp(-scaled) * (np.eye(2) + scaled * np.array([[1, 1], [-1, -1]]))
+    return step
+
+
+Kernel = Callable[[Floats], Floats]
+STEPS: dict[Kernel, Kernel] = {rough: rough_step, smooth: smooth_step}
 # Each kernel with the variance of the drift, in units of the noise's. The first is no drift at all.
-CANDIDATES: tuple[tuple[Callable[[Floats], Floats], float], ...] = (
+CANDIDATES: tuple[tuple[Kernel, float], ...] = (
     (smooth, 0),
     *((kernel, variance) for kernel in (rough, smooth) for variance in (0.5, 4, 32, 256)),
 )
 FREE_LEVEL = 1e5  # a variance so large that the level is the QCs' own
+MOST_INVERTED = 256  # QCs of a batch
+WORKING_CELLS = 1 << 19
 NOISE_FREEDOM = 3  # what is known of a marker's noise counts as this many QCs of a batch
 LEAST_WEIGHT = 0.05  # shared among the candidates, as a later batch may drift where earlier ones did not
 LEAST_NOISE = 1e-3
@@ -85,16 +103,20 @@ class Curves:
         self.level = mean_of_defined(logs, 0)
         self.centred = np.where(self.present, logs - self.level, 0)
         self.places = np.zeros(len(logs)) if order is None else order
-        covariance = self.covariance(self.places) + np.eye(len(logs))
+        self.solve()
+        self.squares = np.einsum("cqm,qm->cm", self.coefficients, self.centred)
+        self.freedom = np.maximum(self.present.sum(axis=0) - 1, 0) + NOISE_FREEDOM
+
+    def solve(self) -> None:
+        count, markers = self.present.shape
+        covariance = self.covariance(self.places) + np.eye(count)
         precision = np.linalg.inv(covariance)
         # Candidates x QCs x markers, and candidates x markers.
         self.coefficients = precision @ self.centred
         self.diagonal = np.diagonal(precision, axis1=1, axis2=2)[..., None]
-        self.log_determinant = np.linalg.slogdet(covariance)[1][:, None].repeat(logs.shape[1], axis=1)
+        self.log_determinant = np.linalg.slogdet(covariance)[1][:, None].repeat(markers, axis=1)
         if not self.present.all():
             self.take_out_gaps(precision)
-        self.squares = np.einsum("cqm,qm->cm", self.coefficients, self.centred)
-        self.freedom = np.maximum(self.present.sum(axis=0) - 1, 0) + NOISE_FREEDOM
 
     def covariance(self, at: Floats) -> Floats:
         """Candidates x places x QCs."""
@@ -132,27 +154,89 @@ class Curves:
         """Candidates x markers."""
         return weighed(prior, self.log_determinant, self.squares, self.freedom)
 
+    def mixed(self, places: Floats, chances: Floats) -> Floats:
+        """The candidates' curves about the level, averaged by each marker's chances of them."""
+        weighted = (self.coefficients * chances[:, None]).reshape(-1, chances.shape[1])
+        curve = np.empty((len(places), chances.shape[1]))
+        for block in blocks(len(places), len(weighted), WORKING_CELLS):
+            np.matmul(np.hstack(list(self.covariance(places[block]))), weighted, out=curve[block])
+        return curve
+
     def at(self, places: Floats, prior: Prior) -> Floats:
         """Places x markers. A curve goes on for one mean gap past the outer QCs, and is level from there."""
         if self.order is not None:
             gap = np.ptp(self.order) / (len(self.order) - 1)
             places = np.clip(places, self.order[0] - gap, self.order[-1] + gap)
-        weighted = self.coefficients * self.posterior(prior)[:, None]
-        curve = np.hstack(list(self.covariance(places))) @ weighted.reshape(-1, weighted.shape[-1])
+        curve = self.mixed(places, self.posterior(prior))
         # A marker whose QCs stop short has a long way to extrapolate.
         least, most = self.centred.min(axis=0), self.centred.max(axis=0)
-        found: Floats = self.level + np.clip(curve, least - (most - least) / 2, most + (most - least) / 2)
-        return found
+        np.clip(curve, least - (most - least) / 2, most + (most - least) / 2, out=curve)
+        curve += self.level
+        return curve
 
     def held_out(self, prior: Prior) -> Floats:
         """At each QC, the curve of the other QCs, with the candidates weighed without it too. NaN if it is alone."""
-        diagonal = np.where(self.present, self.diagonal, 1)
-        errors = self.coefficients / diagonal
-        squares = np.maximum(self.squares[:, None] - errors * self.coefficients, 0)
-        weights = weighed(prior, self.log_determinant[:, None] + np.log(diagonal), squares, self.freedom - 1)
-        curve = self.level + self.centred - (weights * errors).sum(axis=0)
-        curve = np.where(self.present, curve, self.at(self.places, prior))
+        curve = self.at(self.places, prior)
+        diagonals = np.broadcast_to(self.diagonal, self.coefficients.shape)
+        for block in blocks(len(self.level), self.coefficients[..., 0].size):
+            present, coefficients = self.present[:, block], self.coefficients[..., block]
+            diagonal = np.where(present, diagonals[..., block], 1)
+            errors = coefficients / diagonal
+            weights = weighed(
+                prior._replace(noise=prior.noise[block]),
+                self.log_determinant[:, None, block] + np.log(diagonal),
+                np.maximum(self.squares[:, None, block] - errors * coefficients, 0),
+                self.freedom[block] - 1,
+            )
+            others = self.level[block] + self.centred[:, block] - (weights * errors).sum(axis=0)
+            np.copyto(curve[:, block], others, where=present)
         return np.where(self.present.sum(axis=0) > self.present, curve, np.nan)
+
+
+class LongCurves(Curves):
+    """The same curves with no matrix of QCs x QCs."""
+
+    def solve(self) -> None:
+        count, markers = self.present.shape
+        self.candidates = CANDIDATES[:1] if self.order is None else CANDIDATES
+        self.span = 1 if self.order is None else np.ptp(self.order)
+        self.kernels = () if self.order is None else tuple(STEPS)
+        means = {each: self.product(each, self.places, np.ones((count, 1))).mean() / count for each in self.kernels}
+        self.variances = np.array([variance / (1 - means.get(kernel, 0)) for kernel, variance in self.candidates])
+        distances = np.diff(self.places, append=self.places[-1]) / self.span
+        steps = np.stack([STEPS[kernel](distances) for kernel, _ in self.candidates], axis=1)
+        self.coefficients, self.diagonal = np.empty((2, len(self.candidates), count, markers))
+        self.log_determinant, self.offsets = np.empty((2, len(self.candidates), markers))
+        for block in blocks(markers, len(self.candidates) * count, WORKING_CELLS):
+            series = np.stack([self.centred[:, block], self.present[:, block]], axis=1)
+            solved, diagonal, log_determinant = kalman.solve(steps, self.variances, series, self.present[:, block])
+            # The level is a rank-one update. These kernels are not taken about it, so it must be freer still.
+            of_logs, of_ones = solved.swapaxes(0, 1)
+            certainty = of_ones.sum(axis=1) + FREE_LEVEL**-2
+            self.offsets[:, block] = of_logs.sum(axis=1) / certainty
+            self.coefficients[..., block] = of_logs - of_ones * self.offsets[:, None, block]
+            self.diagonal[..., block] = diagonal - of_ones**2 / certainty[:, None]
+            self.log_determinant[:, block] = log_determinant + np.log(certainty)
+
+    def product(self, kernel: Kernel, places: Floats, weights: Floats) -> Floats:
+        """The kernel between the places and the QCs, times QCs x columns of weights."""
+        found = np.empty((len(places), weights.shape[1]))
+        for block in blocks(len(places), len(self.places)):
+            found[block] = kernel(np.abs(places[block, None] - self.places) / self.span) @ weights
+        return found
+
+    def mixed(self, places: Floats, chances: Floats) -> Floats:
+        curve = np.tile((self.offsets * chances).sum(axis=0), (len(places), 1))
+        for kernel in self.kernels:
+            variances = self.variances * [own is kernel for own, _ in self.candidates]
+            curve += self.product(
+                kernel, places, np.einsum("cqm,cm->qm", self.coefficients, variances[:, None] * chances)
+            )
+        return curve
+
+
+def fit_curves(logs: Floats, order: Floats | None) -> Curves:
+    return (LongCurves if len(logs) > MOST_INVERTED else Curves)(logs, order)
 
 
 def weighed(prior: Prior, log_determinant: Floats, squares: Floats, freedom: Floats) -> Floats:

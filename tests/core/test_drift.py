@@ -1,10 +1,24 @@
+import tracemalloc
+
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_t
 
-from diagcli.core.drift import CANDIDATES, NOISE_FREEDOM, Curves, Prior, failures, learn_prior, robust_scatter
+from diagcli.core.drift import (
+    CANDIDATES,
+    NOISE_FREEDOM,
+    Curves,
+    LongCurves,
+    Prior,
+    failures,
+    fit_curves,
+    learn_prior,
+    robust_scatter,
+)
 
 ORDER = np.array([1, 2, 7, 12, 18, 23, 29, 35, 40, 41.0])
+either_way = pytest.mark.parametrize("kind", [Curves, LongCurves])
 
 
 def batch(seed=0, markers=9, gaps=0.2):
@@ -30,33 +44,73 @@ def textbook(logs, places, noise, weights):
     return np.average(means, axis=0, weights=chances)
 
 
-def test_curves_are_the_textbooks_with_any_qcs_missing():
+@either_way
+def test_curves_are_the_textbooks_with_any_qcs_missing(kind):
     (logs, prior), places = batch(), np.arange(1.0, 42, 3)
     expected = [textbook(own, places, noise, prior.weights) for own, noise in zip(logs.T, prior.noise, strict=True)]
-    assert_allclose(Curves(logs, ORDER).at(places, prior), np.transpose(expected), atol=1e-4)
+    assert_allclose(kind(logs, ORDER).at(places, prior), np.transpose(expected), atol=1e-4)
 
 
-def test_a_held_out_qc_gets_the_curve_of_the_others():
+@either_way
+def test_a_held_out_qc_gets_the_curve_of_the_others(kind):
     logs, prior = batch(1)
-    found = Curves(logs, ORDER).held_out(prior)
+    found = kind(logs, ORDER).held_out(prior)
     for qc, marker in np.ndindex(logs.shape):
         others = np.where(np.arange(len(ORDER)) == qc, np.nan, logs[:, marker])
         assert_allclose(found[qc, marker], textbook(others, ORDER[[qc]], prior.noise[marker], prior.weights), atol=1e-4)
 
 
-def test_without_an_order_the_curve_is_the_mean():
+@either_way
+def test_without_an_order_the_curve_is_the_mean(kind):
     logs, prior = batch(2, gaps=0)
-    curves = Curves(logs, None)
+    curves = kind(logs, None)
     assert_allclose(curves.at(np.zeros(1), prior)[0], logs.mean(axis=0))
     assert_allclose(curves.held_out(prior), (logs.sum(axis=0) - logs) / (len(logs) - 1), atol=1e-5)
-    assert np.isnan(Curves(logs[:1], None).held_out(prior)).all()
+    assert np.isnan(kind(logs[:1], None).held_out(prior)).all()
 
 
-def test_a_curve_is_level_beyond_its_qcs():
+@either_way
+def test_a_curve_is_level_beyond_its_qcs(kind):
     logs, prior = batch(3)
-    found = Curves(logs, ORDER).at(np.array([-500, -10, 50, 500.0]), prior)
+    found = kind(logs, ORDER).at(np.array([-500, -10, 50, 500.0]), prior)
     assert_allclose(found[[0, 2]], found[[1, 3]])
     assert np.abs(found - 7).max() < 1
+
+
+def test_a_long_batch_has_the_same_curves_either_way(monkeypatch):
+    monkeypatch.setattr("diagcli.core.drift.WORKING_CELLS", 20_000)
+    rng = np.random.default_rng(4)
+    order = np.cumsum(rng.integers(1, 9, 300)).astype(float)
+    walks = rng.normal(0, 0.02, (300, 30)).cumsum(axis=0) * (np.arange(30) % 3 == 0)
+    logs = 7 + walks + np.sin(order / 400)[:, None] * rng.normal(0, 0.2, 30) + rng.normal(0, 0.05, (300, 30))
+    logs[rng.random(logs.shape) < 0.05] = logs[1:, 1] = logs[150:, 2] = np.nan
+    inverted, filtered = Curves(logs, order), fit_curves(logs, order)
+    assert isinstance(filtered, LongCurves)
+    prior, places = learn_prior([inverted]), np.arange(-20, order[-1] + 20)
+    for ours, theirs in zip(learn_prior([filtered]), prior, strict=True):
+        assert_allclose(ours, theirs, rtol=1e-3)
+    assert_allclose(filtered.at(places, prior), inverted.at(places, prior), atol=1e-5)
+    assert_allclose(filtered.held_out(prior), inverted.held_out(prior), atol=1e-5)
+
+
+@either_way
+def test_a_marker_with_no_qc_has_no_curve(kind):
+    logs, prior = batch(5)
+    logs[:, 0] = np.nan
+    curves = kind(logs, ORDER)
+    for found in (curves.at(ORDER, prior), curves.held_out(prior)):
+        assert np.isnan(found[:, 0]).all()
+        assert np.isfinite(found[:, 1:]).all()
+
+
+def test_a_long_batch_takes_less_memory_than_one_matrix_of_its_qcs():
+    logs, order = np.random.default_rng(0).normal(7, 0.1, (1500, 2)), np.arange(1500.0)
+    tracemalloc.start()
+    curves = fit_curves(logs, order)
+    curves.held_out(learn_prior([curves]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * len(order) ** 2
 
 
 def test_the_noise_and_the_absence_of_drift_are_learned():

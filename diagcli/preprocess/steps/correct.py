@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, median
-from diagcli.core.drift import Curves, Prior, failures, learn_prior, robust_scatter
+from diagcli.core.drift import Curves, Prior, failures, fit_curves, learn_prior, robust_scatter
 from diagcli.core.stacked import single, stored
 from diagcli.dataset import Dataset
 from diagcli.errors import DiagError, counted, listing
@@ -54,7 +54,7 @@ def fit_batches(run: Run, logs: Floats, scatter: Floats) -> list[Fitted]:
         own = logs[batch.qcs]
         failed, wild = failures(own, scatter, ordered=run.order is not None)
         found.append(
-            Fitted(batch, Curves(np.where(failed[:, None] | wild, np.nan, own), batch.order), batch.qcs[failed])
+            Fitted(batch, fit_curves(np.where(failed[:, None] | wild, np.nan, own), batch.order), batch.qcs[failed])
         )
     return found
 
