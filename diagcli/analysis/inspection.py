@@ -1,11 +1,14 @@
 """A study before any model: its markers, and its samples beside its QCs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from diagcli.core.arrays import Floats, Ints, Mask, median, safe_divide
+from diagcli.core.arrays import Floats, Ints, Mask, blocks, median, safe_divide
 from diagcli.core.linear.pca import pca
 from diagcli.core.outliers import Distances, bulk, bulk_sd, distances, skewness, wild_cells
 from diagcli.dataset import UNLABELLED, Dataset
@@ -23,6 +26,19 @@ from diagcli.table import Table, concatenate, led_by, numbers, take
 
 SMALLEST_CENTRE = 5  # a smaller class is measured from the median of all samples
 MOST_WILD = 0.1  # with a greater share of wild cells, it is the sample that is wild
+WORKING_CELLS = 1 << 18
+
+
+def by_markers(compute: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> NDArray[Any]:
+    """`compute` of arrays whose last axis is the markers, some at a time, so that its working copies are small."""
+    markers = arrays[0].shape[-1]
+    found = None
+    for block in blocks(markers, len(arrays[0]), WORKING_CELLS):
+        part = compute(*(each[..., block] for each in arrays))
+        found = np.empty((*part.shape[:-1], markers), part.dtype) if found is None else found
+        found[..., block] = part
+    assert found is not None
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,31 +56,36 @@ class Inspection:
     def precision(self) -> Precision:
         return Precision(self.data, self.settings)
 
-    @cached_property
+    @property
     def corrected(self) -> Floats:
         """The samples, with stand-ins for cells beyond a limit."""
-        rows, correction = Measurements.of(self.data, "prepare"), self.precision.correction
-        done = fit_steps([Limits], correction.apply(rows) if correction else rows, self.settings)[1]
-        return np.squeeze(done.values, axis=0)
+        return self.injections[: self.count]
 
     @cached_property
     def kept(self) -> Mask:
         return ~failing(self.precision, self.corrected)
 
-    @cached_property
+    @property
     def raw(self) -> Floats:
         return measured(np.vstack([part.columns(self.data.markers) for part in (self.data, self.data.qcs) if part]))
 
     @cached_property
     def injections(self) -> Floats:
         """After any correction. A QC is corrected as a sample is, by a curve that has not seen it."""
-        correction = self.precision.correction
-        qcs = correction.held_out_qcs(self.data, self.data.markers) if correction else self.raw[self.count :]
-        return np.vstack([self.corrected, measured(qcs)])
+        data, correction = self.data, self.precision.correction
+        rows = Measurements.of(data, "prepare")
+        rows = correction.apply(rows) if correction else rows
+        samples = np.squeeze(fit_steps([Limits], rows, self.settings)[1].values, axis=0)
+        if not data.qcs:
+            return samples
+        qcs = correction.held_out_qcs(data, data.markers) if correction else data.qcs.columns(data.markers)
+        return np.vstack([samples, measured(qcs)])
 
     @cached_property
     def prepared(self) -> Floats:
         """After any normalising too; a dropped marker is empty."""
+        if self.kept.all() and self.settings.normalize == "none":
+            return self.injections
         values = np.where(self.kept, self.injections, np.nan)
         samples = Measurements.of(self.data, "prepare").with_values(values[None, : self.count])
         step = Normalize.fit(samples, self.settings)
@@ -73,29 +94,39 @@ class Inspection:
     @cached_property
     def logged(self) -> Mask:
         """The markers that a log makes more symmetric, in their bulk or in their tails."""
-        values = self.prepared[: self.count]
-        both = (values, np.clip(values, *bulk(values)))
-        helps = [np.abs(skewness(positive_logs(each))) < np.abs(skewness(each)) for each in both]
-        logged: Mask = np.any(helps, axis=0) & ~(values < 0).any(axis=0) & (base_of(self.data) is None)
-        return logged
 
-    @cached_property
+        def helped(values: Floats) -> Mask:
+            both = (values, np.clip(values, *bulk(values)))
+            helps = [np.abs(skewness(positive_logs(each))) < np.abs(skewness(each)) for each in both]
+            logged: Mask = np.any(helps, axis=0) & ~(values < 0).any(axis=0) & (base_of(self.data) is None)
+            return logged
+
+        return by_markers(helped, self.prepared[: self.count])
+
+    @property
     def symmetric(self) -> Floats:
-        return np.where(self.logged, positive_logs(self.prepared), self.prepared)
+        """Made anew each time, which is quick, and saves keeping another copy of the table."""
+        return by_markers(
+            lambda values, logged: np.where(logged, positive_logs(values), values), self.prepared, self.logged
+        )
 
     @cached_property
     def groups(self) -> Ints:
         """Each injection's class; the QCs are one more."""
-        return np.concatenate([self.data.labels, np.full(len(self.raw) - self.count, len(self.data.classes))])
+        return np.concatenate([self.data.labels, np.full(len(self.injections) - self.count, len(self.data.classes))])
 
     @cached_property
     def residuals(self) -> Floats:
         """From the median of each one's class, so that a disease is no outlier."""
-        centres = np.tile(median(self.symmetric[: self.count], 0), (len(self.groups), 1))
-        for group in set(self.groups.tolist()) - {UNLABELLED}:
-            if (own := self.groups == group).sum() >= SMALLEST_CENTRE:
-                centres[own] = median(self.symmetric[own], 0)
-        return self.symmetric - centres
+
+        def centred(values: Floats) -> Floats:
+            centres = np.tile(median(values[: self.count], 0), (len(self.groups), 1))
+            for group in set(self.groups.tolist()) - {UNLABELLED}:
+                if (own := self.groups == group).sum() >= SMALLEST_CENTRE:
+                    centres[own] = median(values[own], 0)
+            return values - centres
+
+        return by_markers(centred, self.symmetric)
 
     @cached_property
     def wild(self) -> Mask:
@@ -108,8 +139,12 @@ class Inspection:
 
     def standardised(self, values: Floats) -> Floats:
         """In SDs of the samples, with 0 for a missing or a wild cell."""
-        spread = bulk_sd(values[: self.count])
-        scaled = np.nan_to_num(safe_divide(values, spread * (spread > 1e-12 * np.abs(median(values, 0))), 0))
+
+        def in_sds(own: Floats) -> Floats:
+            spread = bulk_sd(own[: self.count])
+            return np.nan_to_num(safe_divide(own, spread * (spread > 1e-12 * np.abs(median(own, 0))), 0))
+
+        scaled = by_markers(in_sds, values)
         scaled[: self.count][self.wild] = 0
         return scaled
 
@@ -120,7 +155,7 @@ class Inspection:
     @cached_property
     def components(self) -> tuple[Floats, Floats]:
         """The first two scores of each injection, and their shares of the samples' variance."""
-        scaled = self.standardised(self.symmetric - median(self.symmetric[: self.count], 0))
+        scaled = self.standardised(by_markers(lambda own: own - median(own[: self.count], 0), self.symmetric))
         scaled -= scaled[: self.count].mean(axis=0)
         found = pca(scaled[: self.count])
         loadings = found.loadings(2)
@@ -187,7 +222,7 @@ class Inspection:
         batches = np.array([place.get(each, len(place)) for each in table["batch"]])
         run = np.lexsort((numbers(table, "order"), batches))
         stages = {"raw": self.raw} | ({"corrected": self.injections} if self.precision.correction else {})
-        usual = median(positive_logs(self.precision.amounts(self.raw[reference])), 0)
+        usual = median(positive_logs(self.precision.amounts(stages["raw"][reference])), 0)
         shown: dict[str, int | None] = {"median of all markers": None}
         if self.data.qcs and np.isfinite(raw := rsd(self.precision.raw_qcs)).any():
             # The upper quartile: enough drift to see, and no freak.
@@ -195,10 +230,12 @@ class Inspection:
             shown[self.data.markers[typical]] = typical
         tables = []
         for stage, values in stages.items():
-            ratios = np.exp(positive_logs(self.precision.amounts(values)) - usual)
+            ratios = by_markers(
+                lambda own, level: np.exp(positive_logs(self.precision.amounts(own)) - level), values, usual
+            )
             for name, marker in shown.items():
                 own = {key: table[key] for key in ("sample", "label", "type", "batch", "order")}
-                own["signal"] = median(ratios, 1) if marker is None else ratios[:, marker]
+                own["signal"] = median(ratios, 1) if marker is None else ratios[:, marker].copy()
                 tables.append(led_by(take(own, run) | {"injection": np.arange(len(run)) + 1}, stage=stage, of=name))
         return concatenate(tables)
 

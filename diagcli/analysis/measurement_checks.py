@@ -6,7 +6,7 @@ import numpy as np
 
 from diagcli.analysis.baseline import one_row_each
 from diagcli.analysis.design_checks import Problem
-from diagcli.analysis.inspection import Inspection
+from diagcli.analysis.inspection import Inspection, by_markers
 from diagcli.analysis.strata import places_in_run
 from diagcli.core.arrays import Floats, Mask, median, one_hot, safe_divide
 from diagcli.core.association import fisher_p
@@ -14,7 +14,7 @@ from diagcli.core.normal import benjamini_hochberg, chi_squared_p
 from diagcli.core.outliers import bulk, skewness
 from diagcli.core.roc.ranks import ranks_below
 from diagcli.errors import DiagError, counted, listing
-from diagcli.preprocess.precision import USUAL_MAX_RSD, Precision, rsd
+from diagcli.preprocess.precision import USUAL_MAX_RSD, Precision, measured, rsd
 from diagcli.preprocess.run import HOW_QCS_ARE_KNOWN, batch_column, names_of
 from diagcli.preprocess.steps.drop_sparse import MAX_MISSING
 from diagcli.preprocess.steps.qc_filter import criteria
@@ -47,14 +47,16 @@ def outliers(look: Inspection) -> Iterator[Problem]:
             f"Look for a technical cause, and only then leave them out with --where{dilution}",
         )
     if look.wild.any():
-        size = safe_divide(np.abs(look.residuals[: look.count]), np.subtract(*bulk(look.symmetric[: look.count])[::-1]))
-        row, column = np.unravel_index(np.where(look.wild, np.nan_to_num(size), -1).argmax(), size.shape)
+        widths = by_markers(lambda own: np.subtract(*bulk(own)[::-1]), look.symmetric[: look.count])
+        cells = np.nonzero(look.wild)
+        wildest = np.nan_to_num(safe_divide(np.abs(look.residuals[cells]), widths[cells[1]])).argmax()
+        row, column = (each[wildest] for each in cells)
         yield Problem(
             "check",
             "outliers",
             f"{counted(int(look.wild.sum()), 'wild cell')} in {share_of_markers(look.wild.sum(axis=0) > 0)}, such as "
             f"{data.markers[column]} in {data.samples[row]}: {data.values[row, column]:.4g}, where the median is "
-            f"{median(look.raw[: look.count, column], 0):.4g}.",
+            f"{median(measured(data.values[:, column]), 0):.4g}.",
             "Correct any slip of units or typing; --transform auto reins in the rest",
         )
     if data.qcs and len(failed := np.flatnonzero(look.precision.failed)):
@@ -168,10 +170,14 @@ def following(values: Floats, known: Floats, suspected: Floats) -> Mask:
     for terms in (known, np.hstack([known, suspected])):
         vectors, sizes, _ = np.linalg.svd(terms, full_matrices=False)
         bases.append(vectors[:, sizes > 1e-9 * sizes[0]])
-    ranks = ranks_below(np.where(values == values, values, np.nan_to_num(median(values, 0))).T).T
-    before, after = (np.square(ranks - basis @ (basis.T @ ranks)).sum(axis=0) for basis in bases)
+
+    def unexplained(own: Floats) -> Floats:
+        ranks = ranks_below(np.where(own == own, own, np.nan_to_num(median(own, 0))).T).T
+        return np.array([np.square(ranks - basis @ (basis.T @ ranks)).sum(axis=0) for basis in bases])
+
+    before, after = by_markers(unexplained, values)
     explained = safe_divide(before - after, before * (before > 1e-6), 0)
-    statistics, freedom = explained * (len(ranks) - bases[0].shape[1]), bases[1].shape[1] - bases[0].shape[1]
+    statistics, freedom = explained * (len(values) - bases[0].shape[1]), bases[1].shape[1] - bases[0].shape[1]
     return benjamini_hochberg(np.array([chi_squared_p(each, freedom) for each in statistics.tolist()])) < FALSE_ALARM
 
 
@@ -204,7 +210,8 @@ def blanks(look: Inspection) -> Iterator[Problem]:
 
 
 def skew(look: Inspection) -> Iterator[Problem]:
-    skews = skewness(np.where(look.wild | look.outliers[: look.count, None], np.nan, look.prepared[: look.count]))
+    left_out = look.wild | look.outliers[: look.count, None]
+    skews = by_markers(lambda own, out: skewness(np.where(out, np.nan, own)), look.prepared[: look.count], left_out)
     skewed, strongly = (look.logged & (skews > least) for least in (1, 2))
     if 4 * skewed.sum() > look.kept.sum():
         yield Problem(
