@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, safe_divide
+from diagcli.core.arrays import Floats, blocks, safe_divide
 from diagcli.core.cut import weighted_cut
 from diagcli.core.linear.discriminant import nearest_mean
 from diagcli.methods.protocol import Method, Training
 from diagcli.methods.rules import Linear
 from diagcli.settings.preprocessing import Scale
+
+STRETCHED_CELLS = 1 << 19
 
 
 class WeightedRidge:
@@ -28,8 +30,10 @@ class WeightedRidge:
         """The prior SDs, and the matrix to invert: over samples if the table is wide, and else over markers."""
         sds = np.sqrt(safe_divide(importance, importance @ self.variances, 0))
         if self.wide:
-            stretched = self.values * sds
-            matrix = stretched @ stretched.T
+            matrix = np.zeros((len(self.values), len(self.values)))
+            for block in blocks(len(sds), len(self.values), STRETCHED_CELLS):
+                stretched = self.values[:, block] * sds[block]
+                matrix += stretched @ stretched.T
         else:
             matrix = self.gram * sds * sds[:, None]
         return sds, matrix + np.eye(len(matrix))

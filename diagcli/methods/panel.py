@@ -43,9 +43,8 @@ class Panel(Method):
 
     def select(self, training: Training) -> tuple[Ints, Ints]:
         """Folds x labellings: the markers in the order in which they are taken, and how many of them to use."""
-        values, usable = training.rows.scaled("unit"), training.rows.sd > 0
-        (folds, n, markers), labellings = values.shape, training.labels.shape[1]
-        design = np.concatenate([values, with_intercept(training.covariates)], axis=-1)
+        design, usable = training.rows.scaled_beside("unit", with_intercept(training.covariates)), training.rows.sd > 0
+        (folds, n, markers), labellings = training.rows.centred.shape, training.labels.shape[1]
         free = list(range(markers, design.shape[-1]))
         first = [*free, *(training.markers.index(name) for name in self.keep)]
         most = min(self.size or self.max_size, markers)

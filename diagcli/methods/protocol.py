@@ -49,6 +49,15 @@ class Rows:
             return self.centred
         return self.once(scale, lambda: self.centred * scale_factor(self.sd, scale))
 
+    def scaled_beside(self, scale: Scale, columns: Floats) -> Floats:
+        """With further columns after the markers. `scaled` is then a view of this, and not a second copy."""
+        self._kept.pop(scale, None)
+        markers = self.centred.shape[-1]
+        joined = np.empty((*columns.shape[:-1], markers + columns.shape[-1]))
+        joined[..., markers:] = columns
+        self._kept[scale] = np.multiply(self.centred, scale_factor(self.sd, scale), out=joined[..., :markers])
+        return joined
+
     def pca(self, scale: Scale) -> Pca:
         return self.once(("pca", scale), lambda: pca(self.scaled(scale)))
 

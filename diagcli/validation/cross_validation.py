@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, mean_of_defined, safe_divide
+from diagcli.core.memory import release_freed
 from diagcli.core.roc.stratified import batch_weights
 from diagcli.core.stacked import single
 from diagcli.dataset import Dataset
@@ -92,6 +93,10 @@ class CrossValidation:
                 self.fit_stages(splits, results, self.shares_of(outer.train), len(self.labellings))
                 for outer, splits, results in zip(self.splits.splits, self.nested_splits, nested[name], strict=True)
             ]
+            # Nothing else reads the margins, which are several for each sample and split.
+            for own in nested[name]:
+                own[:] = [replace(each, rule_margins=each.rule_margins[:, :0].copy()) for each in own]
+            release_freed(self.data.values.size)
         return self._stages[name]
 
     def final_stages(self, name: str) -> Stages:

@@ -8,6 +8,7 @@ import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, Mask, blocks, one_hot
 from diagcli.core.cut import balanced_accuracy
+from diagcli.core.memory import release_freed
 from diagcli.dataset import Dataset
 from diagcli.methods.protocol import Method, Rows, Training
 from diagcli.model.classifier import NewSamples, Stages, classify
@@ -60,7 +61,9 @@ def map_stacks(
         )
         return work(Stack(group, train, test, training, NewSamples.of(tested, centring, covariates[test], guide_test)))
 
+    release_freed(cells)
     results = parallel_map(run, groups, caption, max(2, WORKING_CELLS // max(room, cells)))
+    release_freed(cells)
     found = {
         n: result for group, each in zip(groups, results, strict=True) for n, result in zip(group, each, strict=True)
     }
