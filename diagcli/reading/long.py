@@ -49,7 +49,7 @@ def column_of(frame: Frame, keys: str) -> int | None:
 def coded(texts: Sequence[str]) -> tuple[list[str], Ints]:
     """The distinct texts in order of appearance, and each one's place among them."""
     place: dict[str, int] = {}
-    codes = np.array([place.setdefault(text, len(place)) for text in texts], dtype=np.intp)
+    codes = np.fromiter((place.setdefault(text, len(place)) for text in texts), np.intp, len(texts))
     return list(place), codes
 
 
@@ -88,7 +88,7 @@ def marker_names(frame: Frame, marker: int, layout: Long) -> list[str]:
 def varies(texts: Sequence[str], rows: Ints) -> bool:
     """Within some sample. A cell may be filled in only one of a sample's rows."""
     seen: dict[int, str] = {}
-    return any(seen.setdefault(row, text) != text for row, text in zip(rows.tolist(), texts, strict=True) if text)
+    return any(seen.setdefault(row, text) != text for row, text in zip(rows.data, texts, strict=True) if text)
 
 
 def pivot(
@@ -101,14 +101,15 @@ def pivot(
         layout = layout._replace(format=ANY_LONG_TABLE.format._replace(technical=layout.format.technical))
     each_row = frame.text(sample) if reading.id or not samples else samples
     # A condition on something that changes within a sample, such as the panel or the visit, chooses rows.
-    codes = coded(each_row)[1]
+    names, rows = coded(each_row)
     columns = {text: frame.find(condition(text).column) for text in reading.where}
-    early = {text: at for text, at in columns.items() if at is not None and varies(frame.text(at), codes)}
-    met = meeting_all({condition(text): Variable(frame, at) for text, at in early.items()}, reading, len(codes))
+    early = {text: at for text, at in columns.items() if at is not None and varies(frame.text(at), rows)}
+    met = meeting_all({condition(text): Variable(frame, at) for text, at in early.items()}, reading, len(rows))
     if not met.any():
         raise DiagError(f"has no row that meets --where {' and '.join(early)}; check those conditions")
-    kept, frame = np.flatnonzero(met).tolist(), frame.keep(met)
-    names, rows = coded([each_row[row] for row in kept])
+    kept = np.flatnonzero(met)
+    if not met.all():
+        frame, (names, rows) = frame.keep(met), coded([each_row[row] for row in kept.data])
     markers, places = coded(marker_names(frame, marker, layout))
     for texts, found, noun in ((names, rows, "sample"), (markers, places, "marker")):
         if "" in texts:
@@ -171,7 +172,7 @@ def sample_variables(frame: Frame, rows: Ints, layout: Long, taken: set[int]) ->
             varying += [] if layout.format.is_technical(name) else [name]
             continue
         found: list[list[str]] = [[] for _ in range(rows.max() + 1)]
-        for row, text in sorted(set(zip(rows.tolist(), texts, strict=True))):
+        for row, text in sorted(set(zip(rows.data, texts, strict=True))):
             found[row] += [text] if text else []
         variables[name] = [" + ".join(each) for each in found]
     return variables, varying
