@@ -29,7 +29,7 @@ def solve(transitions: Floats, variances: Floats, series: Floats, present: Mask)
     shocks = (variances[:, None, None] * (np.eye(states) - transitions @ transitions.mT))[..., None]
     solved, gains = (np.empty((times, processes, size, markers)) for size in (count, states))
     diagonal = np.empty((times, processes, markers))
-    mean = np.zeros((processes, states, count, markers))
+    mean: Floats = np.zeros((processes, states, count, markers))
     covariance = (variances[:, None, None] * np.eye(states))[..., None].repeat(markers, axis=-1)
     log_determinant = np.zeros((processes, markers))
     for time, transition in enumerate(transitions):
@@ -42,7 +42,9 @@ def solve(transitions: Floats, variances: Floats, series: Floats, present: Mask)
         mean = carried(transition, mean + gain * surprise[:, None])
         covariance = on_both_sides(transition, covariance - gain * covariance[:, None, 0]) + shocks[time]
 
-    score, information = np.zeros_like(mean), np.zeros_like(covariance)  # what the later times say of the states
+    # What the later times say of the states.
+    score: Floats = np.zeros_like(mean)
+    information: Floats = np.zeros_like(covariance)
     for time in reversed(range(times)):
         score, information = carried(transitions[time].mT, score), on_both_sides(transitions[time].mT, information)
         gain = gains[time, :, :, None]

@@ -5,6 +5,7 @@ scores.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,46 @@ from diagcli.model.recipe import Recipe, covariate_values, fit_covariates
 from diagcli.validation.auc import class_scores_of, pair_aucs
 from diagcli.validation.engine import FoldResult, Task, cross_validate
 from diagcli.validation.predictions import Predictions
-from diagcli.validation.splits import Split, Splits, folds_within
+from diagcli.validation.splits import Splits, folds_within
 
 NESTED_FOLDS = 5
+
+
+class Joined(NamedTuple):
+    """The calls on all test sets, end to end."""
+
+    prediction: Ints
+    score: Floats
+    margins: Floats
+    class_scores: Floats
+
+    @staticmethod
+    def of(results: Sequence[FoldResult]) -> "Joined":
+        return Joined(
+            np.concatenate([each.prediction for each in results]),
+            np.concatenate([each.score for each in results]),
+            np.concatenate([each.margins for each in results]),
+            np.hstack([each.class_scores for each in results]),
+        )
+
+    def views(self, results: Sequence[FoldResult]) -> list[FoldResult]:
+        """The results that these were joined from, with no copy of their own."""
+        found, rows = [], slice(0, 0)
+        for each in results:
+            rows = slice(rows.stop, rows.stop + len(each.score))
+            margins = self.margins[rows]
+            unchanged = np.array_equal(margins[None], each.rule_margins, equal_nan=True)  # by any later stage
+            found.append(
+                replace(
+                    each,
+                    prediction=self.prediction[rows],
+                    score=self.score[rows],
+                    margins=margins,
+                    class_scores=self.class_scores[:, rows],
+                    rule_margins=margins[None] if unchanged else each.rule_margins,
+                )
+            )
+        return found
 
 
 class CrossValidation:
@@ -41,6 +79,8 @@ class CrossValidation:
         self.covariates = covariate_values(data)
         self._nested_folds = nested_folds
         self._nested: dict[str, list[list[FoldResult]]] = {}
+        self._nested_tests: list[list[Ints]] = []
+        self._joined: dict[str, Joined] = {}
         self._stages: dict[str, list[Stages]] = {}
 
     @property
@@ -52,15 +92,13 @@ class CrossValidation:
         stages = (
             {method.name: self.stages(method.name) for method in self.recipe.methods} if self.stages_decide else None
         )
-        return cross_validate(
+        results = cross_validate(
             self.recipe, Task(self.data, self.labellings, self.splits.pooled), self.splits.splits, stages
         )
-
-    @cached_property
-    def nested_splits(self) -> list[list[Split]]:
-        return [
-            folds_within(split.train, self.data, self._nested_folds, self.recipe.seed) for split in self.splits.splits
-        ]
+        for name, own in results.items():
+            self._joined[name] = Joined.of(own)
+            own[:] = self._joined[name].views(own)
+        return results
 
     def nested(self, names: Sequence[str], *, every_labelling: bool) -> dict[str, list[list[FoldResult]]]:
         """For each method and split, the results of the folds within its training rows."""
@@ -74,12 +112,17 @@ class CrossValidation:
             task = Task(
                 self.data, self.labellings[:count], keep_all_scores=bool(self.data.roles.covariates), keep_calls=False
             )
-            every = [split for own in self.nested_splits for split in own]
+            within = [
+                folds_within(split.train, self.data, self._nested_folds, self.recipe.seed)
+                for split in self.splits.splits
+            ]
+            self._nested_tests = [[split.test for split in own] for own in within]
+            every = [split for own in within for split in own]
             for name, results in cross_validate(
                 replace(self.recipe, methods=methods), task, every, caption="Nesting"
             ).items():
                 remaining = iter(results)
-                self._nested[name] = [[next(remaining) for _ in own] for own in self.nested_splits]
+                self._nested[name] = [[next(remaining) for _ in own] for own in within]
         return {name: self._nested[name] for name in names}
 
     def stages(self, name: str) -> list[Stages]:
@@ -90,8 +133,8 @@ class CrossValidation:
                 [each.name for each in self.recipe.methods], every_labelling=bool(self.data.roles.covariates)
             )
             self._stages[name] = [
-                self.fit_stages(splits, results, self.shares_of(outer.train), len(self.labellings))
-                for outer, splits, results in zip(self.splits.splits, self.nested_splits, nested[name], strict=True)
+                self.fit_stages(tests, results, self.shares_of(outer.train), len(self.labellings))
+                for outer, tests, results in zip(self.splits.splits, self._nested_tests, nested[name], strict=True)
             ]
             # Nothing else reads the margins, which are several for each sample and split.
             for own in nested[name]:
@@ -102,13 +145,13 @@ class CrossValidation:
     def final_stages(self, name: str) -> Stages:
         """For the model of all the data, learned from every held-out score."""
         return self.fit_stages(
-            self.splits.splits, self.results[name], self.shares_of(np.arange(len(self.data.samples))), 1
+            [self.splits.tested_rows], self.results[name], self.shares_of(np.arange(len(self.data.samples))), 1
         )
 
-    def fit_stages(self, splits: Sequence[Split], results: Sequence[FoldResult], shares: Floats, most: int) -> Stages:
+    def fit_stages(self, tests: Sequence[Ints], results: Sequence[FoldResult], shares: Floats, most: int) -> Stages:
         """For the first `most` labellings, as far as their scores were kept."""
         data, axes = self.data, 1 if len(self.data.classes) == 2 else len(self.data.classes)
-        rows = np.concatenate([split.test for split in splits] or [np.zeros(1, dtype=np.intp)])
+        rows = np.concatenate(tests or [np.zeros(1, dtype=np.intp)])
         # A training set that is too small to be split again has no held-out score, and so no information.
         margins = np.hstack([each.rule_margins[:most] for each in results] or [np.full((most, 1, axes), np.nan)])
         labels = self.labellings[: len(margins), rows].astype(np.intp)
@@ -131,14 +174,16 @@ class CrossValidation:
     def predictions(self, results: Sequence[FoldResult], methods: Sequence[str]) -> Predictions:
         """From a result for each split, and the method that gave it."""
         splits = self.splits
+        one_method = methods and results is self.results[methods[0]]
+        joined = self._joined[methods[0]] if one_method else Joined.of(results)
         return Predictions(
             data=self.data,
             rows=splits.tested_rows,
             split=splits.split_numbers,
-            prediction=np.concatenate([each.prediction for each in results]),
-            score=np.concatenate([each.score for each in results]),
-            class_scores=np.vstack([each.class_scores[0] for each in results]),
-            margin=np.concatenate([each.margins[:, -1] for each in results]),
+            prediction=joined.prediction,
+            score=joined.score,
+            class_scores=joined.class_scores[0],
+            margin=joined.margins[:, -1],
             risks=lambda: np.concatenate([self.probability(name, number) for number, name in enumerate(methods)]),
             pooled=splits.pooled,
             selects_markers=results[0].used is not None,

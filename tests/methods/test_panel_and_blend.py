@@ -54,7 +54,8 @@ def test_a_panel_is_ridge_logistic_regression_on_its_markers():
 
 
 @pytest.mark.parametrize("markers", [8, 70])
-def test_a_blend_is_the_mean_of_three_ridge_fits(markers):
+def test_a_blend_is_the_mean_of_three_ridge_fits(markers, monkeypatch):
+    monkeypatch.setattr("diagcli.methods.blend.STRETCHED_CELLS", 1000)
     data = cohort(markers=markers)
     values = stats.zscore(data.values, ddof=1)
 

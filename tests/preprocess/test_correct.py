@@ -217,4 +217,7 @@ def test_a_later_batch_with_few_qcs_says_so(cli):
 def test_samples_leaves_the_qcs_in(cli):
     cli("panel", SAMPLES / "plasma_simulated_study.csv", "--correct", "drift", "--repeats", 1, "-o", "out")
     later = ("predict", "out/model.json", SAMPLES / "plasma_simulated_later.csv")
-    assert cli(*later, "--samples", "P183").rows == [cli(*later).row(sample="P183")]
+    (alone,), among_all = cli(*later, "--samples", "P183").rows, cli(*later).row(sample="P183")
+    for column in ("score", "probability"):  # a matrix product rounds one row otherwise than many
+        assert float(alone.pop(column)) == pytest.approx(float(among_all.pop(column)), rel=1e-9)
+    assert alone == among_all

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
 from diagcli import api
+from diagcli.analysis.inspection import by_markers
 from diagcli.core.outliers import distances, wild_cells
 from diagcli.settings.preprocessing import Preprocessing
 from diagcli.workflows.qc import qc
@@ -139,3 +140,11 @@ def test_the_report_and_the_terminal_show_every_fix(cli, monkeypatch):
 @pytest.mark.filterwarnings("ignore::diagcli.api.DiagWarning")
 def test_the_python_api():
     assert api.qc(PLASMA, correct="drift")["markers"]["qc_rsd_corrected"].median() < 0.1
+
+
+def test_markers_that_are_taken_some_at_a_time_give_the_whole(monkeypatch):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(7, 11))
+    monkeypatch.setattr("diagcli.analysis.inspection.WORKING_CELLS", 20)
+    assert np.array_equal(by_markers(np.subtract, values, values[0]), values - values[0])
+    assert by_markers(lambda own: (own > 1).any(axis=0), values).tolist() == (values > 1).any(axis=0).tolist()
