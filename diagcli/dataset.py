@@ -167,7 +167,11 @@ class Dataset:
         found = listing(f"{name} ({count})" for name, count in zip(self.classes, sizes, strict=True))
         if not least <= len(self.classes) <= most:
             wanted = str(least) if least == most else f"{least} to {most}"
-            fix = "choose with --classes, or correct the labels" if len(self.classes) > most else "check --label"
+            fix = (
+                "choose with --classes, or correct the labels" + "; --positive sets one against the rest" * (most == 2)
+                if len(self.classes) > most
+                else "check --label"
+            )
             raise DiagError(f"this needs {wanted} classes, and {self.label_column} has {found or 'none'}; {fix}")
         for name, count in zip(self.classes, sizes, strict=True):
             if count < size:

@@ -40,11 +40,14 @@ def performance_rows(
         {"method": each.method, "estimate": each.estimate, **row, "p_permutation": each.p_permutation, **cuts}
         for row in performance(each.predictions, prevalence)
     ]
-    if each.predictions.strata is not None and each.estimate != APPARENT:
-        naive = replace(each.predictions, within_batches=False)
-        estimate = UNADJUSTED if each.estimate == VALIDATED else f"{each.estimate}-{UNADJUSTED}"
-        rows += performance_rows(Assessed(each.method, estimate, naive), prevalence, turning_points)
-    return rows
+    return rows + [row for naive in unadjusted(each) for row in performance_rows(naive, prevalence, turning_points)]
+
+
+def unadjusted(each: Assessed) -> list[Assessed]:
+    if each.predictions.strata is None or each.estimate == APPARENT:
+        return []
+    estimate = UNADJUSTED if each.estimate == VALIDATED else f"{each.estimate}-{UNADJUSTED}"
+    return [Assessed(each.method, estimate, replace(each.predictions, within_batches=False))]
 
 
 def stacked(assessed: Sequence[Assessed], make: Callable[[Assessed], Table]) -> Table:
@@ -53,7 +56,8 @@ def stacked(assessed: Sequence[Assessed], make: Callable[[Assessed], Table]) -> 
 
 
 def confusion_table(assessed: Sequence[Assessed]) -> Table:
-    return stacked(assessed, lambda each: confusion(each.predictions))
+    with_naive = [shown for each in assessed for shown in (each, *unadjusted(each))]
+    return stacked(with_naive, lambda each: confusion(each.predictions))
 
 
 def risk_tables(
@@ -123,7 +127,8 @@ def added_value(each: Assessed) -> Row:
 
 
 def brief_performance(found: Predictions, *, intervals: bool = True) -> Row:
-    """For a part of the samples."""
+    """For a part of the samples. One of cases alone, such as a stage, still has a sensitivity."""
+    found = found if found.weights.any() else replace(found, within_batches=False)
     right = found.prediction == found.labels
     row: Row = {"n": len(np.unique(found.subjects))}
     row |= with_interval("auc", auc_estimate(found)) if intervals else {"auc": auc_placements(found)[0]}

@@ -1,5 +1,6 @@
 """A study's design: which rows are one subject, and what else tracks the class."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,10 @@ from diagcli.analysis.subjects import with_subjects
 from diagcli.core.association import cross_table
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import DiagError
-from diagcli.findings import warning
+from diagcli.findings import Finding, warning
 from diagcli.settings.reading import Reading
+
+SKEWED = 10  # how many times as long its upper tail is as its lower
 
 
 def examine(data: Dataset, reading: Reading) -> Dataset:
@@ -33,7 +36,7 @@ def fit_to_analyse(data: Dataset, reading: Reading) -> Dataset:
         )
     if not data.within:
         return data
-    found = warning(f"the classes are spread unevenly, so samples are compared only within each {data.stratum}")
+    found = warning(f"the classes are not evenly mixed, so samples are compared only within each {data.stratum}")
     return replace(data, findings=(*data.findings, found))
 
 
@@ -55,3 +58,14 @@ def check_covariates(data: Dataset) -> None:
             raise DiagError(
                 f"the covariate {name} determines the class, so it is the label in disguise; drop --covariate {name}"
             )
+
+
+def skewed_covariates(data: Dataset) -> Iterator[Finding]:
+    for name in data.roles.covariates:
+        if (numbers := data.variables[name].numbers) is not None:
+            low, middle, high = np.nanquantile(numbers, [0.05, 0.5, 0.95])
+            if high - middle > SKEWED * (middle - low) > 0:
+                yield warning(
+                    f"the covariate {name} is very skewed, and enters as it is; give its log instead, or treat it as a "
+                    "marker (`panel --keep`)"
+                )

@@ -39,7 +39,7 @@ def difference(name: str, data: Dataset) -> str:
     }
     level = max(shares, key=lambda level: round(shares[level][-1][0] - shares[level][0][0], 9))
     (least, low), *_, (most, high) = shares[level]
-    return f"{name} {level} has {most:.0%} of {high} and {least:.0%} of {low}"
+    return f"{most:.0%} of {high} and {least:.0%} of {low} have {name} {level}"
 
 
 def restates_class(name: str, data: Dataset) -> bool:

@@ -91,9 +91,9 @@ def equation_sentences(model: Model, table: Table) -> Iterator[str]:
     yield "\n  ".join([f"Log odds of {model.classes[1]} = {intercept['coefficient']:.5g}", *map(written, terms)])
     remarks = [f"The probability is 1 / (1 + exp(-log odds)), at a prevalence of {100 * model.shares[1]:.3g}%."]
     if any(isinstance(step, Normalize) or not step.learns_from_samples for step in model.pipeline.steps):
-        remarks.append("The values are those after correcting and normalising, which `predict` does.")
+        remarks.append("It takes corrected or normalised values, which `predict --show values` prints.")
     if any(row["floor"] is not None or row["ceiling"] is not None for row in terms):
-        remarks.append("Hold each value between its floor and ceiling first; the table `coefficients` has them.")
+        remarks.append("For a value beyond its floor or ceiling in the table `coefficients`, use that limit.")
     if indicators:
         remarks.append("A term in square brackets is 1 if it is true, and else 0.")
     yield " ".join(remarks)

@@ -1,5 +1,6 @@
 """A finished model meeting new samples: its calls, and what the user must know about them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -7,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from diagcli.core.arrays import Floats, Mask, median
+from diagcli.core.intervals import logit
 from diagcli.core.stacked import single
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import counted, listing
@@ -16,10 +18,15 @@ from diagcli.model.classifier import calls_from_covariates
 from diagcli.model.saved import INDETERMINATE, Diagnoses, Model, call_names, stated_shares
 from diagcli.preprocess.measurements import Measurements
 from diagcli.preprocess.pipeline import Pipeline
+from diagcli.preprocess.steps.auto_transform import AutoTransform
+from diagcli.preprocess.steps.centre import Centre
 from diagcli.preprocess.steps.limits import Limits
+from diagcli.preprocess.steps.transform import Transform
 from diagcli.table import Table, led_by
 from diagcli.validation.predictions import Predictions
 from diagcli.variables import encode
+
+FEWEST_FOR_A_PREVALENCE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,11 @@ class Diagnosed:
     def calls(self) -> Table:
         found, calls = self.found, self.found.calls
         numbers = calls.details | ({} if found.probability is None else {"probability": found.probability})
+        if found.probabilities is not None and len(self.model.classes) > 2:
+            numbers |= {
+                f"probability_{name}": each
+                for name, each in zip(self.model.classes, found.probabilities.T, strict=True)
+            }
         table: Table = {
             "sample": self.data.samples,
             "prediction": call_names(calls.prediction, self.model.classes),
@@ -58,6 +70,20 @@ class Diagnosed:
         }
         labels: Table = {"label": self.data.label_names()} if (self.data.labels != UNLABELLED).any() else {}
         return led_by(table | labels, method=self.model.method)
+
+    def values(self) -> Table:
+        """As a panel's equation takes them: corrected, normalised and imputed, but not yet clipped or logged."""
+        model = self.model
+        before = tuple(
+            takewhile(lambda step: not isinstance(step, AutoTransform | Transform | Centre), model.pipeline.steps)
+        )
+        measured = Pipeline(model.inputs, before).apply(Measurements.of(self.data, "new", model.inputs))
+        table: Table = {
+            "sample": np.repeat(np.array(self.data.samples, dtype=object), len(measured.markers)),
+            "marker": list(measured.markers) * len(self.data.samples),
+            "value": measured.values[0].ravel(),
+        }
+        return led_by(table, method=model.method)
 
     def shift(self) -> Table:
         """In the table's own units, after any correction by QCs."""
@@ -79,8 +105,7 @@ class Diagnosed:
 
     def findings(self) -> Iterator[Finding]:
         model, data, found = self.model, self.data, self.found
-        if (lowest := honest_performance(model).get("auc_low")) is not None and lowest <= 0.5:
-            yield warning(f"the {model.method} model was not clearly better than chance in its validation")
+        yield from chance_warning(model)
         yield from model.pipeline.findings(data)
         if found.shifted:
             yield warning(
@@ -100,6 +125,17 @@ class Diagnosed:
         if found.probabilities is not None and self.shares is None:
             shares = ", ".join(f"{name} {share:.1%}" for name, share in zip(model.classes, model.shares, strict=True))
             yield note(f"probability assumes {shares}; give --prevalence for another population")
+            yield from self.another_prevalence()
+
+    def another_prevalence(self) -> Iterator[Finding]:
+        sizes = self.data.class_sizes
+        if len(sizes) == 2 and sizes.min() >= FEWEST_FOR_A_PREVALENCE:
+            own, assumed = sizes[1] / sizes.sum(), self.model.shares[1]
+            if abs(logit(own) - logit(assumed)) > math.log(2):
+                yield warning(
+                    f"this cohort has {own:.0%} of {self.model.classes[1]} and the risks assume {assumed:.0%}, which "
+                    f"alone spoils their calibration; --prevalence {own:.2g} allows for it"
+                )
 
     def tally(self) -> str:
         model = self.model
@@ -107,6 +143,8 @@ class Diagnosed:
         said = ", ".join(
             f"{count} {name}" for name, count in zip((*model.classes, INDETERMINATE), counts, strict=True) if count
         )
+        if imputed := sum("imputed: " in flag for flag in self.found.flag if flag):
+            said += f"; a missing value was filled in for {imputed:,} of them"
         known = honest_performance(model)
         if known.get("accuracy") is None:
             return f"{model.method} calls {said}."
@@ -123,6 +161,11 @@ def honest_performance(model: Model) -> dict[str, float]:
     """A winner's own figure is flattered by its winning, so its record also has that of choosing in each fold."""
     known = dict(model.performance or {})
     return dict(known.get("auto", known))
+
+
+def chance_warning(model: Model) -> Iterator[Finding]:
+    if (lowest := honest_performance(model).get("auc_low")) is not None and lowest <= 0.5:
+        yield warning(f"the {model.method} model was not clearly better than chance in its validation")
 
 
 def seen_in_training(model: Model, data: Dataset) -> Mask:

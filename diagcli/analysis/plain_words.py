@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from diagcli.dataset import Dataset
 from diagcli.errors import counted
 from diagcli.findings import Finding, note
@@ -31,9 +33,11 @@ def figure(row: Row, name: str, form: str = ".0%") -> str:
 def how_good(row: Row, classes: tuple[str, ...]) -> str:
     """Follows the name of a model."""
     if len(classes) == 2:
-        rates = (
-            f"finds {figure(row, 'sensitivity')} of the {classes[1]} group and clears {figure(row, 'specificity')} "
-            f"of the {classes[0]} group"
+        measures = (("finds", "sensitivity", classes[1]), ("clears", "specificity", classes[0]))
+        rates = " and ".join(
+            f"{verb} {figure(row, name)} of the {group} group"
+            for verb, name, group in measures
+            if not math.isnan(row[name])
         )
     else:
         rates = f"is right for {figure(row, 'accuracy')} of samples"
@@ -55,10 +59,11 @@ def particulars(each: Assessed, naive: Row | None) -> Iterator[str]:
     if naive:
         yield (
             f"The classes are spread unevenly, so these figures compare like with like, within each {data.stratum}. "
-            f"Without that the AUC would be {naive['auc']:.2f}."
+            f"Without that it {how_good(naive, data.classes)}"
         )
-    if each.covariates_alone is not None:
-        row = added_value(each)
+    if refused := float(np.isnan(found.class_scores[:, 0]).mean()):
+        yield f"It could not judge {refused:.1%} of the samples, and those count as wrong."
+    if each.covariates_alone is not None and not math.isnan((row := added_value(each))["auc"]):
         verdict = "" if row["difference_low"] > 0 else ", which may be nothing"
         yield (
             f"A model of {' and '.join(data.roles.covariates)} alone has an AUC of "

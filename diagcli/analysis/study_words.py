@@ -119,10 +119,10 @@ def about_validation(study: Study) -> Iterator[Finding]:
             "--permutations"
         )
     elif (row := study.row(study.honest)) and not (
-        row["auc_low"] > 0.5 or (study.splits.pooled and row["p_permutation"] <= 0.05)
+        row["auc_low"] > 0.5 or (np.isnan(row["auc_low"]) and (row["p_permutation"] or 1) <= 0.05)
     ):
         yield warning(
-            "the cross-validated AUC has no interval here, so it may be chance"
+            "the cross-validated AUC has no interval here, so nothing tells it from chance; see --permutations"
             if np.isnan(row["auc_low"]) and row["auc"] > 0.5
             else "the cross-validated AUC is not clearly above 0.5: there may be no signal"
         )

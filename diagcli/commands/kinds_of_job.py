@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from diagcli.analysis.design import check_covariates, fit_to_analyse
+from diagcli.analysis.design import check_covariates, fit_to_analyse, skewed_covariates
 from diagcli.commands.declare import Given
 from diagcli.dataset import Dataset
 from diagcli.findings import note
@@ -32,7 +32,7 @@ def examined(read: Reader, reading: Reading, table: Input) -> Dataset:
 def checked(read: Reader, reading: Reading, table: Input) -> Dataset:
     data = examined(read, reading, table)
     check_covariates(data)
-    return data
+    return replace(data, findings=(*data.findings, *skewed_covariates(data))) if data.roles.covariates else data
 
 
 def annotated(read: Reader, annotations: Input, reading: Reading, table: Input) -> Dataset:

@@ -29,14 +29,14 @@ OF_TRAINING = ("label", "classes", "positive", "markers", "subject", "covariate"
 PREDICT = Command(
     name="predict",
     help="Diagnose new samples with any saved model.\n\nMarkers are matched by name; other columns and their order do "
-    "not matter.",
+    "not matter. A patient may also be a JSON object, in a file or on stdin (`-`).",
     example="diagcli predict out/model.json new_patients.csv",
     options=(
         Group(Validation, only=("prevalence",)),
         Group(Reading, without=OF_TRAINING),
         Group(Output, without=("report",)),
     ),
-    tables=("calls", "shift"),
+    tables=("calls", "shift", "values"),
     make=job,
     model=SAVED_MODEL,
 )

@@ -123,7 +123,9 @@ def understand(cohort: Cohort, reading: Reading, purpose: Purpose) -> Dataset:
     if absent := [
         name for name in (*reading.covariate, *purpose.variables) if purpose.markers and not cohort.find(name)
     ]:
-        raise DiagError(f"lacks {' and '.join(absent)}, which the model needs besides its markers")
+        raise DiagError(
+            f"lacks {' and '.join(absent)}, which the model needs besides its markers; add it, or give --metadata"
+        )
     roles = assign_roles(cohort, label, reading, purpose)
     if purpose.markers:
         markers = model_markers(cohort.frames[0], purpose.markers)

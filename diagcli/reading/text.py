@@ -38,7 +38,7 @@ def opened(source: Source, sheet: str | None = None, encoding: str | None = None
         except DiagError as error:
             raise DiagError(f"{error}{workbook.other_sheets}") from None
     lines = text_lines(content, encoding)
-    if re.match(r'\s*(\[\s*)?\{\s*["}]', " ".join(line[:100] for line in lines[:10])):
+    if re.match(r'\s*(\[\s*)?\{\s*["\'}]', " ".join(line[:100] for line in lines[:10])):
         from diagcli.reading.json_records import json_records
 
         return Opened(grid_of(json_records("\n".join(lines))), is_records=True)

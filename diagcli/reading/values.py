@@ -85,6 +85,6 @@ def wild_cells(values: Floats, samples: Sequence[str], markers: Sequence[str]) -
     named = [f"{markers[columns[at]]} of {samples[row]} ({values[row, columns[at]]:.3g})" for row, at in cells]
     message = (
         f"{counted(len(named), 'cell')} over {WILD} times nearly all other values of the marker: {listing(named, 4)}; "
-        "check them, or give a model --transform auto"
+        "check them (--transform auto limits their sway over a model)"
     )
     return [warning(message)] if named else []

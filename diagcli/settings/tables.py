@@ -41,6 +41,7 @@ TABLES = {
     "baseline": TableKind("Sample variable, or level of one: a paper's Table 1", terminal_rows=60, page_rows=60),
     "calls": TableKind("New sample. A higher `score` is more like the last class", "--test", 1000, 200, headline=False),
     "shift": TableKind("Marker of the model: its median in the new samples beside its training range", "--test"),
+    "values": TableKind("New sample and marker: the value that the equation takes", "a model from `panel`", 200),
     "coefficients": TableKind("Term of a panel's equation", terminal_rows=200, page_rows=200),
     "sizes": TableKind("Size of panel; in `sample-size`, measure", VALIDATION, 100, 100),
     "settings": TableKind("Threshold tried", terminal_rows=100),

@@ -6,7 +6,7 @@ from diagcli.core.arrays import Floats, Ints
 from diagcli.core.intervals import wilson
 from diagcli.core.normal import critical_z
 from diagcli.table import Table
-from diagcli.validation.auc_inference import LEVEL
+from diagcli.validation.auc_inference import LEVEL, with_learning
 from diagcli.validation.predictions import Predictions
 
 SPECIFICITIES = np.arange(101) / 100
@@ -46,5 +46,7 @@ def roc_table(found: Predictions) -> Table:
         "specificity": SPECIFICITIES,
         "sensitivity": sensitivity,
         "sensitivity_low": np.maximum(sensitivity - np.hypot(sensitivity - low, sensitivity - at_stricter), 0),
-        "sensitivity_high": np.minimum(sensitivity + np.hypot(high - sensitivity, at_looser - sensitivity), 1),
+        "sensitivity_high": with_learning(
+            np.minimum(sensitivity + np.hypot(high - sensitivity, at_looser - sensitivity), 1), found
+        ),
     }

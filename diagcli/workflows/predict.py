@@ -19,7 +19,8 @@ def predict(
         makers={
             "calls": lambda: concatenate(each.calls() for each in diagnosed),
             "shift": lambda: concatenate(each.shift() for each in diagnosed),
-        },
+        }
+        | ({"values": diagnosed[0].values} if models[0].method == "panel" else {}),
         answer=lambda: [each.tally() for each in diagnosed],
         checks=[lambda: about_models, *(each.findings for each in diagnosed)],
         settings={"method": [model.method for model in models], "prevalence": prevalence},

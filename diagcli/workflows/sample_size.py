@@ -4,11 +4,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
-from diagcli.analysis.new_samples import honest_performance
+from diagcli.analysis.new_samples import chance_warning, honest_performance
 from diagcli.core.intervals import Interval, auc_interval, wilson
 from diagcli.core.normal import normal_cdf
 from diagcli.dataset import Dataset
@@ -89,4 +90,10 @@ def sample_size(settings: SampleSize, model: Model | None) -> Report:
         "most."
     )
     nobody = Dataset((), (), np.empty((0, 0)), np.empty(0, dtype=np.intp), source="sample-size")
-    return Report(nobody, {"sizes": lambda: from_rows(rows)}, answer=lambda: [answer], settings=asdict(settings))
+    return Report(
+        nobody,
+        {"sizes": lambda: from_rows(rows)},
+        answer=lambda: [answer],
+        checks=[partial(chance_warning, model)] if model else [],
+        settings=asdict(settings),
+    )

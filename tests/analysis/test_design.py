@@ -294,3 +294,28 @@ def test_gaps_that_follow_the_class_are_pointed_out(cli):
     data = cohort({"control": 30, "case": 30}, 20, 0)
     data.values[30:][np.random.default_rng(0).random((30, 20)) < 0.3] = np.nan
     assert "the case samples have more missing values" in cli(*BUILD, write("t.csv", data)).err
+
+
+def test_the_plain_two_by_two_table_stands_beside_the_weighted_one(cli):
+    cli(*BUILD, two_plates(shift=1)[2], "-o", "out")
+    new = ("evaluate", "out/model.json", two_plates(seed=1, shift=1)[2], "--show")
+    calls = [(row["label"], row["prediction"]) for row in cli(*new, "calls").rows]
+    plain = [row for row in cli(*new, "confusion").rows if row["estimate"] == "external-unadjusted"]
+    assert [int(row["count"]) for row in plain] == [calls.count((row["label"], row["prediction"])) for row in plain]
+    assert len(plain) == 4
+
+
+def test_a_subgroup_of_cases_alone_has_a_sensitivity(cli):
+    data, second, _ = two_plates(shift=3)
+    stage = np.where(data.labels == 1, np.tile(["I", "II"], 60), "")
+    found = cli(
+        *BUILD,
+        write("t.csv", grid(data, plate=1 + second, stage=stage)),
+        "--label",
+        "group",
+        "--by",
+        "stage",
+        "--show",
+        "subgroups",
+    )
+    assert float(found.row(estimate="cross-validated", level="II")["sensitivity"]) > 0.8

@@ -221,3 +221,14 @@ def test_samples_leaves_the_qcs_in(cli):
     for column in ("score", "probability"):  # a matrix product rounds one row otherwise than many
         assert float(alone.pop(column)) == pytest.approx(float(among_all.pop(column)), rel=1e-9)
     assert alone == among_all
+
+
+def test_the_equation_on_the_printed_values_gives_the_probability(cli):
+    options = ("--correct", "drift", "--max-rsd", 0.3, "--normalize", "pqn", "--repeats", 1, "--show", "coefficients")
+    intercept, *terms = cli("panel", SAMPLES / "plasma_simulated_study.csv", *options, "-o", "out").rows
+    later = ("predict", "out/model.json", SAMPLES / "plasma_simulated_later.csv", "--samples", "P182")
+    values, odds = cli(*later, "--show", "values"), float(intercept["coefficient"])
+    for term in terms:
+        value = np.clip(float(values.row(marker=term["term"])["value"]), float(term["floor"]), float(term["ceiling"]))
+        odds += float(term["coefficient"]) * (np.log2(value) if term["transform"] == "log2" else value)
+    assert cli(*later).numbers("probability") == pytest.approx([1 / (1 + np.exp(-odds))])

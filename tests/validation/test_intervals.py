@@ -10,9 +10,12 @@ from diagcli.analysis.study import Study, StudySettings
 from diagcli.core.intervals import auc_interval
 from diagcli.core.roc.auc import roc_of
 from diagcli.core.roc.delong import paired_difference, placement_se
+from diagcli.methods.protocol import Calls
 from diagcli.methods.registry import method_named
 from diagcli.settings.validation import Validation
 from diagcli.validation.cross_validation import permutation_p
+from diagcli.validation.predictions import Predictions
+from diagcli.validation.rates import performance
 from tests.helpers import STAGES, cohort, write
 
 
@@ -104,3 +107,13 @@ def test_each_pair_of_classes_has_its_auc(cli):
     assert aucs[0] < 0.7 < 0.98 < min(aucs[1:])
     assert np.mean(aucs) == pytest.approx(study.row("blend")["auc"])
     assert f"mild against moderate {aucs[0]:.2f}" in " ".join(cli(*options, "--format", "table").out.split())
+
+
+def test_the_interval_of_a_balanced_accuracy_near_one_covers_it():
+    rng, data, covered = np.random.default_rng(0), cohort({"control": 17, "case": 13}), []
+    for _ in range(400):
+        prediction = np.where(rng.random(30) < 0.985, data.labels, 1 - data.labels)
+        calls = Calls(prediction, 1.0 * prediction, cutoff=np.array(0.5))
+        row = performance(Predictions.of_one_model(data, calls), ())[0]
+        covered.append(row["balanced_accuracy_low"] <= 0.985 <= row["balanced_accuracy_high"])
+    assert np.mean(covered) > 0.9

@@ -48,10 +48,10 @@ def test_the_sample_study_shows_what_was_planted_and_the_fixes_clear_it(cli):
     ("column", "cells", "severity", "words"),
     [
         ("plate", "A" * 40 + "B" * 40, "serious", "No plate holds more than one class"),
-        ("plate", "A" * 34 + "B" * 40 + "A" * 6, "serious", "plate A has 85% of control and 15% of case"),
+        ("plate", "A" * 34 + "B" * 40 + "A" * 6, "serious", "85% of control and 15% of case have plate A"),
         ("order", range(80), "serious", "not run in a random order"),
         ("order", [*range(20), *range(60, 80), *range(20, 60)], "serious", "not run in a random order"),
-        ("sex", "F" * 32 + "M" * 40 + "F" * 8, "check", "sex F has 80% of control and 20% of case"),
+        ("sex", "F" * 32 + "M" * 40 + "F" * 8, "check", "80% of control and 20% of case have sex F"),
         ("age", [*range(30, 70), *range(50, 90)], "check", "69.5 in case and 49.5 in control"),
     ],
 )
