@@ -144,8 +144,9 @@ class Inspection:
             spread = bulk_sd(own[: self.count])
             return np.nan_to_num(safe_divide(own, spread * (spread > 1e-12 * np.abs(median(own, 0))), 0))
 
+        wild = self.wild  # first, since finding them takes several copies of the table
         scaled = by_markers(in_sds, values)
-        scaled[: self.count][self.wild] = 0
+        scaled[: self.count][wild] = 0
         return scaled
 
     @cached_property

@@ -91,7 +91,8 @@ class FinalFit:
         )
 
     def training_calls(self, method: Method, stages: Stages) -> Calls:
-        return stages.decide(self.rule(method).training_calls(self.training.rows), self.covariates[None]).single()
+        rows = replace(self.training.rows, _kept={})  # so that no scaled copy of the table outlives this call
+        return stages.decide(self.rule(method).training_calls(rows), self.covariates[None]).single()
 
     def model(self, method: Method, stages: Stages) -> Model:
         rule, data, pipeline = self.rule(method), self.data, self.pipeline.only(self.markers(method))
