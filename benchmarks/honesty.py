@@ -34,6 +34,7 @@ MODEL_CELLS = [
     ("blend", (100, 10), 40, 1.0, 0.5, 1),
     ("panel", (50, 50), 100, 0.8, 0.0, 1),
 ]
+CALIBRATION = ("brier", "intercept", "slope")
 MEASURES = ("auc", "sensitivity", "specificity", "balanced_accuracy", "ppv", "npv", "lr_positive", "lr_negative")
 
 
@@ -199,6 +200,32 @@ def differences(rng):
         summarise(what, cells)
 
 
+def calibration_trial(method, table, new):
+    found = api.compare(table, method=method, repeats=2, jobs=1)
+    stated, true = validated(found["calibration"], method), found.model.evaluate(new, jobs=1)["calibration"].iloc[0]
+    return [judged(stated, name, true[name]) for name in CALIBRATION]
+
+
+def adjusted_cell(rng, sizes, auc):
+    """Age goes with the class, and moves every marker alike in both classes."""
+    table = with_age(rng, shifted_markers(rng, sizes, means_for([auc] * MARKERS, 1), 1))
+    table.iloc[:, :MARKERS] += table[["age"]].values / 10
+    ranking = api.roc_rank(table, covariate="age").table
+    return judged(ranking, "auc_adjusted", truths_as_ranked(ranking, [auc] * MARKERS).values)
+
+
+def risks(rng):
+    heading("Interval", "Cells", "Lowest coverage", "Mean coverage", "Cells under 93%", "Mean width")
+    designs = product(((17, 13), (60, 40), (300, 15), (200, 200)), (0.6, 0.8, 0.95))
+    summarise("One marker's adjusted AUC", [adjusted_cell(rng, *design) for design in designs])
+    cells = []
+    for method, *design in (("blend", (25, 25), 20, 1.0), ("blend", (100, 30), 40, 0.7), ("panel", (75, 75), 20, 0.8)):
+        new = new_patients(rng, *design)
+        cells.append([calibration_trial(method, cohort(rng, *design), new) for _ in range(COHORTS)])
+    for place, name in enumerate(CALIBRATION):
+        summarise(f"Calibration: {name}", [np.array(cell, dtype=float)[:, place].T for cell in cells])
+
+
 def noise(rng):
     heading("Subjects", "Runs each", "Apparent AUC", "Cross-validated", "p <= 0.05")
     for sizes, runs in (((17, 13), 1), ((60, 40), 1), ((17, 13), 3)):
@@ -211,7 +238,7 @@ def noise(rng):
         row("{} + {}".format(*sizes), str(runs), f"{apparent:.2f}", f"{stated:.2f}", f"{significant:.1%}")
 
 
-PARTS = {part.__name__: part for part in (markers, models, differences, noise)}
+PARTS = {part.__name__: part for part in (markers, models, differences, risks, noise)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", api.DiagWarning)
