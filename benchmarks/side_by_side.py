@@ -10,6 +10,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from benchmarks.qc_tables import drifting_table
 from benchmarks.tables import table
 from benchmarks.timing import DIAGCLI, heading, measure, row
 
@@ -116,6 +117,9 @@ def jobs():
     path, peer = table(150, 400), "5 x 5 folds around `cv.glmnet`"
     yield "`panel`, 150 x 400", ["panel", path], peer, r("glmnet", path), 4
     yield "`compare --method blend`, 150 x 400", ["compare", path, "--method", "blend"], peer, r("glmnet", path), 4
+    path = drifting_table(360, 3000)
+    ours = ["prepare", path, "--correct", "drift"]
+    yield "`prepare --correct drift`, 360 x 3,000", ours, "R's `loess` for each marker and batch", r("loess", path), 10
 
 
 def costs():

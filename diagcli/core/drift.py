@@ -117,6 +117,7 @@ class Curves:
         self.log_determinant = np.linalg.slogdet(covariance)[1][:, None].repeat(markers, axis=1)
         if not self.present.all():
             self.take_out_gaps(precision)
+            self.log_determinant[:, ~self.present.any(axis=0)] = 0  # a marker with no QC says nothing of drift
 
     def covariance(self, at: Floats) -> Floats:
         """Candidates x places x QCs."""

@@ -19,6 +19,7 @@ from diagcli.settings.preprocessing import Scale
 class BestMarker(Method):
     name: str = "best-marker"
     scale: Scale = "unit"
+    rations_markers = True
 
     @property
     def selects_markers(self) -> bool:

@@ -27,6 +27,7 @@ class Panel(Method):
     keep: tuple[str, ...] = ()
     scale: Scale = "unit"  # the equation is in the table's own units, so this changes nothing
     two_classes_only = True
+    rations_markers = True
 
     @property
     def selects_markers(self) -> bool:

@@ -150,6 +150,7 @@ class Method(ABC):
     __dataclass_fields__: ClassVar[dict[str, Any]]
     name: str
     two_classes_only: ClassVar[bool] = False
+    rations_markers: ClassVar[bool] = False  # whether a marker that it takes keeps another out
     calls_by_cut: ClassVar[bool] = True  # if not, it takes no operating point
 
     @property

@@ -55,12 +55,12 @@ def auc_variance(placements: Floats, found: Predictions, training_noise: float) 
 def with_learning(high: Floats, found: Predictions) -> Floats:
     """The upper limit of a share for the final model, which has more subjects to learn from than the folds' had.
 
-    The noise in a score falls as 1 / subjects, and the classes' distance in SDs of the score rises with that. A marker
-    that was selected by mistake both adds noise and keeps out one with a signal, so then the gain comes twice.
+    The noise in a score falls as 1 / subjects, and the classes' distance in SDs of the score rises with that. Where
+    there is room for few markers, a wrong one both adds noise and keeps out a right one, so the gain comes twice.
     """
     if found.training_share is None:
         return high
-    gain = (1 - found.training_noise * (1 - found.training_share)) ** (-1 if found.selects_markers else -0.5)
+    gain = (1 - found.training_noise * (1 - found.training_share)) ** (-1 if found.rations_markers else -0.5)
     distances = np.array([NormalDist().inv_cdf(each) if 0.5 < each < 1 else np.nan for each in np.ravel(high).tolist()])
     return np.where(np.isnan(distances), np.ravel(high), normal_cdf(gain * distances)).reshape(np.shape(high))
 

@@ -186,7 +186,9 @@ class CrossValidation:
             margin=joined.margins[:, -1],
             risks=lambda: np.concatenate([self.probability(name, number) for number, name in enumerate(methods)]),
             pooled=splits.pooled,
-            selects_markers=results[0].used is not None,
+            rations_markers=all(
+                each.rations_markers for each in self.recipe.methods if not methods or each.name in methods
+            ),
             has_intervals=not (splits.pooled or splits.by_batch),
             training_share=float(np.mean([len(split.train) for split in splits.splits]) / len(self.data.samples)),
         )

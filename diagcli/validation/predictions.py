@@ -29,7 +29,7 @@ class Predictions:
     pooled: bool = False  # whether the AUC compares scores across splits
     splits_count_alike: bool = True  # if not, by their pairs of samples
     training_share: float | None = None  # of the final model's subjects, if other models made these calls
-    selects_markers: bool = False
+    rations_markers: bool = False  # as of a Method
     has_intervals: bool = True  # False where no interval is known to hold its level
     within_batches: bool = True  # False for the naive figure
 

@@ -1,6 +1,6 @@
 """How good a model's probabilities are: calibration, and the net benefit of acting on them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class Risks:
     weights: Floats  # a row counts once however often it was tested; under --prevalence, classes count by their shares
     subjects: Ints
     widening: float  # of standard errors, for the training set's share in them; NaN for no interval
+    # In cross-validation the final model's calibration is fitted anew to as many samples, and errs by as much again.
+    refitting: float = 1
 
     @staticmethod
     def of(found: Predictions, shares: Floats | None) -> "Risks":
@@ -33,11 +35,24 @@ class Risks:
         if shares is not None and sizes.all():
             weights = weights * (shares * sizes.sum() / sizes)[found.labels]
         widening = np.sqrt(1 + found.training_noise) if found.has_intervals else np.nan
-        return Risks(found.probability, 1.0 * found.labels, weights, found.subjects, widening)
+        return Risks(
+            found.probability,
+            1.0 * found.labels,
+            weights,
+            found.subjects,
+            widening,
+            1 if found.training_share is None else 2**0.5,
+        )
 
     def scored(self) -> "Risks":
         kept = (self.probability == self.probability) & (self.weights > 0)
-        return Risks(self.probability[kept], self.case[kept], self.weights[kept], self.subjects[kept], self.widening)
+        return replace(
+            self,
+            probability=self.probability[kept],
+            case=self.case[kept],
+            weights=self.weights[kept],
+            subjects=self.subjects[kept],
+        )
 
     def sandwich_se(self, influence: Floats) -> float:
         """Of a sum of these weighted terms, with subjects as clusters."""
@@ -55,7 +70,9 @@ class Risks:
 def brier(risks: Risks) -> Estimate:
     errors, total = np.square(risks.probability - risks.case), risks.weights.sum()
     mean = np.array(risks.weights @ errors / total)
-    low, high = wald_on_logit(mean, np.array(risks.widening * risks.sandwich_se((errors - mean) / total)), LEVEL)
+    low, high = wald_on_logit(
+        mean, np.array(risks.widening * risks.refitting * risks.sandwich_se((errors - mean) / total)), LEVEL
+    )
     return float(mean), float(low), float(high)
 
 
@@ -74,7 +91,8 @@ def slope(risks: Risks, log_odds: Floats) -> Estimate:
         return UNKNOWN  # the classes are separated, or all risks are alike
     design = with_intercept((log_odds - log_odds.mean())[:, None])
     fitted = as_axes(logistic(design, one_hot(risks.case.astype(np.intp), 2) * risks.weights, 0.0))[0]
-    return risks.coefficient(float(fitted[0]), design, expit(design @ fitted))
+    widened = replace(risks, widening=risks.widening * risks.refitting)
+    return widened.coefficient(float(fitted[0]), design, expit(design @ fitted))
 
 
 def calibration_row(every: Risks) -> Row:

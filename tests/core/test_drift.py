@@ -130,3 +130,9 @@ def test_failed_injections_and_wild_cells_are_told_from_a_step():
     failed, wild = failures(logs, robust_scatter([logs], ordered=True), ordered=True)
     assert np.flatnonzero(failed).tolist() == [0, 5, 6, 17]
     assert np.argwhere(wild & ~failed[:, None]).tolist() == [[15, 3]]
+
+
+def test_a_marker_with_no_qc_does_not_vote_against_drift():
+    logs = np.hstack([batch(5)[0], np.full((len(ORDER), 3), np.nan)])
+    inverted, filtered = (learn_prior([kind(logs, ORDER)]).weights for kind in (Curves, LongCurves))
+    assert_allclose(inverted, filtered, atol=1e-4)

@@ -168,3 +168,11 @@ def test_blend_wins_unless_it_is_beaten_by_more_than_chance(cli):
     assert json.loads(Path("out/model.json").read_text())["method"] == "blend"
     assert not any("rows" in json.loads(path.read_text())["rule"] for path in Path("out").glob("model*"))
     assert len(Path("out/loadings.csv").read_text().splitlines()) == 21
+
+
+def test_logs_are_not_logged_again(cli):
+    data = cohort({"control": 40, "case": 40}, 2, 2, 1)
+    data.values[:] = np.exp(data.values - 20)
+    options = ("panel", write("t.csv", data), "--size", 2, "--repeats", 1, "--show", "coefficients")
+    assert cli(*options).column("transform")[1:] == ["log2", "log2"]
+    assert cli(*options, "--logged", 2).column("transform")[1:] == ["none", "none"]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from diagcli.analysis.study import Study, StudySettings
@@ -109,11 +110,9 @@ def test_each_pair_of_classes_has_its_auc(cli):
     assert f"mild against moderate {aucs[0]:.2f}" in " ".join(cli(*options, "--format", "table").out.split())
 
 
-def test_the_interval_of_a_balanced_accuracy_near_one_covers_it():
-    rng, data, covered = np.random.default_rng(0), cohort({"control": 17, "case": 13}), []
-    for _ in range(400):
-        prediction = np.where(rng.random(30) < 0.985, data.labels, 1 - data.labels)
-        calls = Calls(prediction, 1.0 * prediction, cutoff=np.array(0.5))
-        row = performance(Predictions.of_one_model(data, calls), ())[0]
-        covered.append(row["balanced_accuracy_low"] <= 0.985 <= row["balanced_accuracy_high"])
-    assert np.mean(covered) > 0.9
+def test_a_balanced_accuracy_near_one_reaches_as_high_as_wilsons_interval():
+    data = cohort({"control": 15, "case": 15})
+    prediction = np.r_[1, data.labels[1:]]
+    calls = Calls(prediction, 1.0 * prediction, cutoff=np.array(0.5))
+    row = performance(Predictions.of_one_model(data, calls), ())[0]
+    assert row["balanced_accuracy_high"] == pytest.approx(binomtest(29, 30).proportion_ci(method="wilson").high)

@@ -45,10 +45,11 @@ class AutoTransform(Step):
         values, zero = training.values, training.half_minimum
         logged = np.zeros(zero.shape, dtype=bool)
         mean, sd = np.empty((2, *zero.shape))
+        are_logs = np.bool_(training.data.logged not in (None, "unknown"))
         for block in blocks(values.shape[-1], values[..., 0].size):
             own = values[..., block].mT.copy().mT  # each marker's values side by side in memory
             mean[..., block], sd[..., block], skewness = moments(own)
-            if (positive := (zero[..., block] > 0) & (skewness > 0)).any():
+            if (positive := (zero[..., block] > 0) & (skewness > 0) & ~are_logs).any():
                 logs = np.log2(np.maximum(own, np.where(positive, zero[..., block], 1), out=own), out=own)
                 log_mean, log_sd, log_skewness = moments(logs)
                 # A marker of two values is as skewed after any transform, and rounding must not decide.
