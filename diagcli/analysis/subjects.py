@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, safe_divide
-from diagcli.core.cluster.twins import twin_groups
+from diagcli.core.cluster.twins import may_have_twins, twin_groups
 from diagcli.core.roc.ranks import ranks_below
 from diagcli.core.roc.stratified import group_sums, of_group
 from diagcli.dataset import Dataset
@@ -184,12 +184,17 @@ def most_alike(data: Dataset, values: Floats, *taken_out: Ints) -> Grouping | No
 
 def near_copies(data: Dataset, values: Floats) -> Grouping | None:
     """Replicates that nothing names. Gaps and ties would make poor samples alike, so such markers do not count."""
-    ordered = np.sort(values, axis=0)
-    telling = np.isfinite(values).mean(axis=0) > 0.9
-    telling &= (ordered[1:] > ordered[:-1]).sum(axis=0) >= min(len(values) / 4, 20)
+    if values.shape[1] < FEWEST_FOR_TWINS:
+        return None
+    ordered, n = np.sort(values.T), len(values)
+    telling = np.isfinite(ordered).mean(axis=1) > 0.9
+    telling &= np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) >= min(n / 4, 20)
     if telling.sum() < FEWEST_FOR_TWINS:
         return None
-    groups = twin_groups(residual_ranks(data, values[:, telling]).T)
+    low, middle, high = ordered[telling][:, [n // 4, n // 2, 3 * n // 4]].T
+    roughly = np.clip((values[:, telling] - middle) * safe_divide(1, high - low, 0), -2, 2)  # cheaper than ranks
+    roughly[np.isnan(roughly)] = 0
+    groups = twin_groups(residual_ranks(data, values[:, telling]).T) if may_have_twins(roughly) else None
     return None if groups is None else Grouping(NEARLY_IDENTICAL, [f"twin {each}" for each in groups.tolist()])
 
 

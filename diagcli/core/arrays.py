@@ -12,6 +12,7 @@ Mask = NDArray[np.bool_]
 
 # Passes over this many numbers stay in the processor's cache.
 BLOCK_CELLS = 1 << 16
+LONG_SUM = 2048
 FEW_ROWS = 5
 
 
@@ -42,7 +43,12 @@ def batched_product(rows: Floats, matrix: Floats) -> Floats:
     flat = rows.reshape(*matrix.shape[:-2], -1, rows.shape[-1])
     # A matrix product begins by copying the matrix, which a few rows do not repay.
     few = flat.shape[-2] <= FEW_ROWS and matrix.shape[-2] * matrix.shape[-1] > 1024
-    product: Floats = flat[..., None, :] @ matrix[..., None, :, :] if few else flat @ matrix
+    flat, matrix = (flat[..., None, :], matrix[..., None, :, :]) if few else (flat, matrix)
+    if matrix.shape[-2] < LONG_SUM:
+        product: Floats = flat @ matrix
+    else:  # `@` holds the interpreter lock if its result is small, however long it takes; `dot` never does
+        stacked = np.broadcast_to(matrix, flat.shape[:-2] + matrix.shape[-2:])
+        product = np.array([np.dot(flat[at], stacked[at]) for at in np.ndindex(flat.shape[:-2])])
     return product.reshape(*rows.shape[:-1], -1)
 
 

@@ -1,6 +1,6 @@
 """ROC-supervised PCA: diagnosis by the first principal component of the markers with high AUCs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -74,7 +74,13 @@ class PcaDbm(Method):
         fits = self.fit_sets(training, auc_filter(training, self.selection))
         best = np.fmax.reduce(fits.measures["balanced_accuracy"], axis=-1, keepdims=True)
         failed = (best < USELESS) & ~np.isnan(fits.candidates.thresholds).all(axis=-1, keepdims=True)
-        return self.fit_sets(training, auc_filter(training, self.selection, failed)) if failed.any() else fits
+        if not failed.any():
+            return fits
+        candidates = auc_filter(training, self.selection, failed)
+        again = self.fit_sets(training, replace(candidates, sizes=candidates.sizes * failed))
+        fits.weight[failed[..., 0]] = again.weight[failed[..., 0]]
+        measures = {name: np.where(failed, again.measures[name], each) for name, each in fits.measures.items()}
+        return CandidateFits(candidates, fits.weight, measures)
 
     def fit_sets(self, training: Training, candidates: CandidateSets) -> CandidateFits:
         _, n, markers = training.rows.centred.shape

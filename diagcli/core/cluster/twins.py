@@ -28,14 +28,17 @@ def nearest_rows(values: Floats, rows: Ints) -> tuple[list[frozenset[int]], Floa
     return groups, gaps
 
 
+def may_have_twins(values: Floats) -> bool:
+    """A quick look at a few rows of samples x markers."""
+    if len(values) < 12:
+        return False
+    gaps = nearest_rows(values, np.argsort(values.sum(axis=1))[:: -(-len(values) // PROBED_ROWS)])[1]
+    return any(np.mean(gaps > gap) >= share / 2 for gap, share in EVIDENCE)
+
+
 def twin_groups(values: Floats) -> Ints | None:
     """For samples x markers: the first row of each row's group. None unless many rows are in groups."""
     everyone = np.arange(len(values))
-    if len(values) < 12:
-        return None
-    gaps = nearest_rows(values, np.argsort(values.sum(axis=1))[:: -(-len(values) // PROBED_ROWS)])[1]
-    if all(np.mean(gaps > gap) < share / 2 for gap, share in EVIDENCE):
-        return None
     groups, gaps = nearest_rows(values, everyone)
     agreed = [min(gaps[other] * (groups[other] == own) for other in own) for own in groups]
     for gap, share in EVIDENCE:
