@@ -88,7 +88,8 @@ def equation_sentences(model: Model, table: Table) -> Iterator[str]:
         value = value if row["transform"] == "none" else f"{row['transform']}({value})"
         return f"{'-' if row['coefficient'] < 0 else '+'} {abs(row['coefficient']):.5g} x {value}"
 
-    yield "\n  ".join([f"Log odds of {model.classes[1]} = {intercept['coefficient']:.5g}", *map(written, terms)])
+    yield f"Log odds of {model.classes[1]} = {intercept['coefficient']:.5g}"
+    yield from (f"  {written(row)}" for row in terms)
     remarks = [f"The probability is 1 / (1 + exp(-log odds)), at a prevalence of {100 * model.shares[1]:.3g}%."]
     if any(isinstance(step, Normalize) or not step.learns_from_samples for step in model.pipeline.steps):
         remarks.append("It takes corrected or normalised values, which `predict --show values` prints.")
