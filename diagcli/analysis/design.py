@@ -7,7 +7,7 @@ import numpy as np
 
 from diagcli.analysis.strata import is_confounded, run_class_by_class, with_strata
 from diagcli.analysis.subjects import with_subjects
-from diagcli.core.association import cross_table
+from diagcli.core.association import determines
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import DiagError
 from diagcli.findings import Finding, warning
@@ -43,8 +43,8 @@ def fit_to_analyse(data: Dataset, reading: Reading) -> Dataset:
 def check_covariates(data: Dataset) -> None:
     labelled = data.labels != UNLABELLED
     for name in data.roles.covariates:
-        variable = data.variables[name].rows(np.flatnonzero(labelled & (data.variables[name].texts != "")))
-        labels = data.labels[labelled & (data.variables[name].texts != "")]
+        rows = np.flatnonzero(labelled & (data.variables[name].texts != ""))
+        variable, labels = data.variables[name].rows(rows), data.labels[rows]
         if len(variable.levels) < 2:
             raise DiagError(f"the covariate {name} is the same for every sample; drop --covariate {name}")
         if 2 * len(labels) < labelled.sum():
@@ -52,7 +52,7 @@ def check_covariates(data: Dataset) -> None:
         few_levels = 3 * len(variable.levels) <= len(labels)
         if (
             few_levels
-            and ((cross_table(variable.codes, labels) > 0).sum(axis=1) == 1).all()
+            and determines(variable.codes, labels)
             and (variable.numbers is None or len(variable.levels) <= 10)
         ):
             raise DiagError(

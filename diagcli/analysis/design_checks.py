@@ -8,7 +8,7 @@ import numpy as np
 from diagcli.analysis.baseline import baseline, class_difference_p, is_categorical, one_row_each
 from diagcli.analysis.strata import batch_p, is_confounded, run_order_p
 from diagcli.analysis.study import SMALLEST_CLASS
-from diagcli.core.association import cross_table
+from diagcli.core.association import determines
 from diagcli.dataset import Dataset
 from diagcli.errors import counted, listing
 from diagcli.table import distinct
@@ -44,8 +44,7 @@ def difference(name: str, data: Dataset) -> str:
 
 def restates_class(name: str, data: Dataset) -> bool:
     rows = one_row_each(data)
-    counts = cross_table(data.variables[name].codes[rows], data.labels[rows])
-    return is_categorical(name, data) and bool(((counts > 0).sum(axis=1) == 1).all())
+    return is_categorical(name, data) and determines(data.variables[name].codes[rows], data.labels[rows])
 
 
 def confounding(data: Dataset) -> Iterator[Problem]:

@@ -71,27 +71,25 @@ class Diagnosed:
         labels: Table = {"label": self.data.label_names()} if (self.data.labels != UNLABELLED).any() else {}
         return led_by(table | labels, method=self.model.method)
 
+    def measured_before(self, *kinds: type) -> Measurements:
+        """The new samples, preprocessed up to the first step of these kinds."""
+        before = tuple(takewhile(lambda step: not isinstance(step, kinds), self.model.pipeline.steps))
+        return Pipeline(self.model.inputs, before).apply(Measurements.of(self.data, "new", self.model.inputs))
+
     def values(self) -> Table:
         """As a panel's equation takes them: corrected, normalised and imputed, but not yet clipped or logged."""
-        model = self.model
-        before = tuple(
-            takewhile(lambda step: not isinstance(step, AutoTransform | Transform | Centre), model.pipeline.steps)
-        )
-        measured = Pipeline(model.inputs, before).apply(Measurements.of(self.data, "new", model.inputs))
+        measured = self.measured_before(AutoTransform, Transform, Centre)
         table: Table = {
             "sample": np.repeat(np.array(self.data.samples, dtype=object), len(measured.markers)),
             "marker": list(measured.markers) * len(self.data.samples),
             "value": measured.values[0].ravel(),
         }
-        return led_by(table, method=model.method)
+        return led_by(table, method=self.model.method)
 
     def shift(self) -> Table:
         """In the table's own units, after any correction by QCs."""
-        steps = self.model.pipeline.steps
-        before = tuple(takewhile(lambda step: not isinstance(step, Limits), steps))
-        limits = steps[len(before)]
-        assert isinstance(limits, Limits)
-        measured = Pipeline(self.model.inputs, before).apply(Measurements.of(self.data, "new", self.model.inputs))
+        limits = next(step for step in self.model.pipeline.steps if isinstance(step, Limits))
+        measured = self.measured_before(Limits)
         values, shifted = np.where(np.isfinite(measured.values[0]), measured.values[0], np.nan), set(self.found.shifted)
         table: Table = {
             "marker": measured.markers,

@@ -8,7 +8,7 @@ import numpy as np
 
 from diagcli.analysis.baseline import one_row_each
 from diagcli.core.arrays import Floats, Ints
-from diagcli.core.association import cross_table, independence_p, kruskal_wallis_p, stratified_independence_p
+from diagcli.core.association import determines, independence_p, kruskal_wallis_p, stratified_independence_p
 from diagcli.core.roc.ranks import ranks_below
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.preprocess.run import batch_column, texts_of
@@ -57,6 +57,10 @@ def run_order_p(name: str, data: Dataset) -> float:
     )
 
 
+def stretch_of(name: str | None) -> str:
+    return f"stretch of {name}"
+
+
 def split_by(data: Dataset, name: str, codes: Ints) -> Dataset:
     crossed = codes if data.strata is None else data.strata * (codes.max() + 1) + codes
     return replace(data, strata=np.unique(crossed, return_inverse=True)[1], within=(*data.within, name))
@@ -85,7 +89,7 @@ def with_strata(data: Dataset) -> Dataset:
     data = with_batches(data)
     for name in filter(None, (data.roles.order, *data.roles.dates)):
         if run_order_p(name, data) < FURTHER_SIGNIFICANCE:
-            return split_by(data, f"stretch of {name}", places_in_run(name, data)[1])
+            return split_by(data, stretch_of(name), places_in_run(name, data)[1])
     return data
 
 
@@ -94,12 +98,12 @@ def is_confounded(data: Dataset) -> bool:
     if data.strata is None:
         return False
     labelled = data.labels != UNLABELLED
-    return bool(((cross_table(data.strata[labelled], data.labels[labelled]) > 0).sum(axis=1) < 2).all())
+    return determines(data.strata[labelled], data.labels[labelled])
 
 
 def run_class_by_class(data: Dataset) -> bool:
     """Whether each class of each batch was run in one go, so that the classes meet only where one ends."""
-    if f"stretch of {data.roles.order}" not in data.within:
+    if stretch_of(data.roles.order) not in data.within:
         return False
     places, batches = places_in_run(data.roles.order, data)[0], texts_of(data, batch_column(data))
     for batch in set(batches.tolist()):

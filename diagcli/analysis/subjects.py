@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diagcli.core.arrays import Floats, Ints, safe_divide
+from diagcli.core.association import determines
 from diagcli.core.cluster.twins import may_have_twins, twin_groups
 from diagcli.core.roc.ranks import ranks_below
 from diagcli.core.roc.stratified import group_sums, of_group
@@ -152,10 +153,6 @@ def resemblance(residuals: Floats, codes: Ints) -> tuple[float, float]:
     return float(mean), float(safe_divide(mean, np.sqrt(max(variance, 0) / pairs), 0))
 
 
-def is_nested(codes: Ints, data: Dataset) -> bool:
-    return len(set(zip(codes.tolist(), data.labels.tolist(), strict=True))) == int(codes.max()) + 1
-
-
 def most_alike(data: Dataset, values: Floats, *taken_out: Ints) -> Grouping | None:
     """A grouping within the classes goes first, as it is the kind that passes for disease. One that runs across them,
     such as the region of the brain, can hide it, so it is taken out for a second look.
@@ -172,13 +169,13 @@ def most_alike(data: Dataset, values: Floats, *taken_out: Ints) -> Grouping | No
             views = [residuals, profiles(residuals)] if len(residuals) >= FEWEST_FOR_A_PROFILE else [residuals]
         if needed == PLAIN and ((count < FEW_GROUPS and count**2 < len(codes)) or largest > 2 * count):
             needed = STRONG
-        nested = is_nested(codes, data)
+        nested = determines(codes, data.labels)
         for correlation, z in (resemblance(view, codes) for view in views if len(view)):
             if correlation > needed.correlation and z > needed.z and (nested, correlation * z) > best_score:
                 best, best_score = grouping, (nested, correlation * z)
     if best and not best_score[0] and not taken_out:
         behind = most_alike(data, values, best.codes)
-        return behind if behind and is_nested(behind.codes, data) else best
+        return behind if behind and determines(behind.codes, data.labels) else best
     return best
 
 

@@ -17,6 +17,11 @@ def cross_table(first: Ints, second: Ints) -> Floats:
     return counts
 
 
+def determines(groups: Ints, labels: Ints) -> bool:
+    """Whether no group holds two labels."""
+    return len(set(zip(groups.tolist(), labels.tolist(), strict=True))) == len(set(groups.tolist()))
+
+
 def pearson(first: Ints, second: Ints) -> tuple[float, int]:
     """The statistic in its N - 1 form, which holds its level in small tables (Campbell 2007); and its freedom."""
     counts, n = cross_table(first, second), len(first)
