@@ -9,6 +9,7 @@ import numpy as np
 from diagcli import limits
 from diagcli.analysis.assessment import APPARENT, EXTERNAL, VALIDATED, Assessed, performance_rows
 from diagcli.analysis.new_samples import Diagnosed, seen_in_training
+from diagcli.analysis.subjects import of_same_subjects
 from diagcli.core.arrays import Floats, Mask, argmax
 from diagcli.dataset import UNLABELLED, Dataset
 from diagcli.errors import DiagError, UsageError, counted
@@ -149,11 +150,7 @@ class Study:
     def unseen(self) -> Mask:
         """Which samples of the external cohort did not train the models, nor did their subjects."""
         widest = max(self.external.values(), key=lambda each: len(each.model.inputs))
-        seen, column = seen_in_training(widest.model, widest.data), self.data.roles.subject
-        if column in widest.data.variables and column is not None:
-            trained = set(self.data.variables[column].levels) - {""}
-            seen = seen | np.array([name in trained for name in widest.data.variables[column].texts.tolist()])
-        return ~seen
+        return ~(seen_in_training(widest.model, widest.data) | of_same_subjects(self.data, widest.data))
 
     @cached_property
     def assessed(self) -> list[Assessed]:

@@ -1,6 +1,6 @@
 """What a study has to say: its answer in plain words, its warnings, and its part of the methods paragraph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -139,24 +139,14 @@ def external_findings(study: Study) -> Iterator[Finding]:
     if seen := int(np.count_nonzero(~study.unseen)):
         yield warning(
             f"{counted(seen, 'sample')} of --test also trained the model, or are from subjects that did, so they are "
-            "not scored; see --test-where"
+            "not scored; if each table numbers its own subjects, give them different names or say --subject none"
         )
-    for what, own, theirs in identifiers(study.data, cohort):
-        if shared := ({name for name, unseen in zip(theirs, study.unseen, strict=True) if unseen} & set(own)) - {""}:
-            yield warning(
-                f"--test shares {len(shared):,} of its {what} with the training table ({listing(sorted(shared), 3)}); "
-                "if those are the same people it is not external, and --subject COL or --test-where keeps them out"
-            )
-            break
-
-
-def identifiers(data: Dataset, cohort: Dataset) -> Iterator[tuple[str, Sequence[str], Sequence[str]]]:
-    """What may tell the same patient in two tables, though each may well count from 1."""
-    for name in data.roles.like_subject:
-        if name in cohort.variables:
-            yield f"values of {name}", data.variables[name].texts.tolist(), cohort.variables[name].texts.tolist()
-    if data.named and cohort.named:
-        yield "sample names", data.samples, cohort.samples
+    unseen = {name for name, is_unseen in zip(cohort.samples, study.unseen, strict=True) if is_unseen}
+    if study.data.named and cohort.named and (shared := sorted(unseen & set(study.data.samples))):
+        yield warning(
+            f"--test shares {counted(len(shared), 'sample name')} with the training table ({listing(shared, 3)}); if "
+            "those are the same people it is not external, and --test-where keeps them out"
+        )
 
 
 def methods_sentences(study: Study) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diagcli.core.arrays import Floats, Ints, safe_divide
+from diagcli.core.arrays import Floats, Ints, Mask, safe_divide
 from diagcli.core.association import determines
 from diagcli.core.cluster.twins import may_have_twins, twin_groups
 from diagcli.core.roc.ranks import ranks_below
@@ -244,3 +244,13 @@ def with_subjects(data: Dataset) -> Dataset:
         subjects_from=" and ".join(each.source for each in groupings),
         roles=data.roles._replace(subject=column),
     )
+
+
+def of_same_subjects(data: Dataset, cohort: Dataset) -> Mask:
+    """Which rows of `cohort` have a subject of `data`. Each table may hold a subject just once."""
+    named = [name for name in data.roles.like_subject if len(data.variables[name].levels) >= FEWEST_SUBJECTS]
+    same = np.zeros(len(cohort.samples), dtype=bool)
+    for name in {*named, *filter(None, [data.roles.subject])} & set(cohort.variables):
+        known = set(without_placeholders(data.variables[name].texts.tolist())) - {""}
+        same |= [text in known for text in cohort.variables[name].texts.tolist()]
+    return same

@@ -174,7 +174,13 @@ def test_copied_rows_and_shared_subjects_are_pointed_out(cli):
     assert "29 subjects (by identical rows)" in cli(*BUILD, write("t.csv", data)).err
     first, second = (write(f"{seed}.csv", grid(cohort(seed=seed), patient=range(30))) for seed in (0, 1))
     assert "external" not in cli(*BUILD, first, "--subject", "patient", "--test", second).column("estimate")
-    assert "--test shares 30 of its values of patient" in cli(*BUILD, first, "--test", second).err
+    unasked = cli(*BUILD, first, "--test", second)
+    assert ("external" in unasked.column("estimate"), "30 samples of --test also trained" in unasked.err) == (
+        False,
+        True,
+    )
+    renumbered = cli(*BUILD, first, "--test", second, "--subject", "none")
+    assert (renumbered.row(estimate="external")["n"], "shares 30 sample names" in renumbered.err) == ("30", True)
 
 
 def test_three_paired_subjects_get_a_result_from_every_method(cli):
